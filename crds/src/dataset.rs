@@ -1,0 +1,112 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sonde_protocol::{Hints, is_default};
+
+use crate::{Health, JobLimits, Source, default_max_attempts};
+
+/// The data to explore, and how.
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "sonde.dev",
+    version = "v1alpha1",
+    kind = "Dataset",
+    namespaced,
+    status = "DatasetStatus",
+    shortname = "sds",
+    category = "sonde",
+    doc = "Data for Sonde to explore. It is Ready when its report is built.",
+    printcolumn(name = "Ready", type_ = "string", json_path = ".status.conditions[?(@.type=='Ready')].status"),
+    printcolumn(name = "Reason", type_ = "string", json_path = ".status.conditions[?(@.type=='Ready')].reason"),
+    printcolumn(name = "Rows", type_ = "integer", json_path = ".status.snapshot.rows"),
+    printcolumn(name = "Answered", type_ = "integer", json_path = ".status.questions.answered"),
+    printcolumn(name = "Failed", type_ = "integer", json_path = ".status.questions.failed"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(name = "Message", type_ = "string", json_path = ".status.conditions[?(@.type=='Ready')].message")
+)]
+#[serde(rename_all = "camelCase")]
+pub struct DatasetSpec {
+    pub source: Source,
+    #[serde(flatten)]
+    pub hints: Hints,
+    /// The questions that Sonde asks by itself.
+    #[serde(default)]
+    pub questions: Questions,
+    /// The name of one of the administrator's model providers, or none. The default is the administrator's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 63))]
+    pub model: Option<String>,
+    /// What the ingest Job and each attempt may use.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: JobLimits,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Questions {
+    /// The most questions to ask. With 0 the data is only profiled.
+    #[serde(default = "default_count")]
+    #[schemars(range(max = 50))]
+    pub count: u8,
+    /// How many programs are tried for each.
+    #[serde(default = "default_max_attempts")]
+    #[schemars(range(min = 1, max = 10))]
+    pub max_attempts: u8,
+}
+
+fn default_count() -> u8 {
+    8
+}
+
+impl Default for Questions {
+    fn default() -> Self {
+        Self { count: default_count(), max_attempts: default_max_attempts() }
+    }
+}
+
+/// How far the exploration has come.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DatasetStatus {
+    #[serde(flatten)]
+    pub health: Health,
+    /// The data as it was read for the current spec.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<SnapshotSummary>,
+    /// All questions about this Dataset, Sonde's and people's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub questions: Option<QuestionCounts>,
+    /// The last report that was built. Fetch it with `sonde report`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<ReportSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SnapshotSummary {
+    /// Names the snapshot together with the settings that answers depend on.
+    pub revision: String,
+    /// The number of tables.
+    pub tables: i64,
+    /// The number of rows, in all tables.
+    pub rows: i64,
+    /// The number of columns, in all tables.
+    pub columns: i64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct QuestionCounts {
+    /// The number of questions.
+    pub total: i64,
+    /// How many have an answer.
+    pub answered: i64,
+    /// How many are stalled.
+    pub failed: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ReportSummary {
+    /// Changes whenever the report does.
+    pub revision: String,
+    /// The Service that serves the report, as namespace/name.
+    pub service: String,
+}

@@ -1,0 +1,85 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{NAME_PATTERN, Reference};
+
+/// Where the data is: exactly one of configMap, url, volume and postgres.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-validations" = [
+    {
+        "rule": "[has(self.configMap), has(self.url), has(self.volume), has(self.postgres)].exists_one(given, given)",
+        "message": "set exactly one of configMap, url, volume and postgres",
+    },
+    {
+        "rule": "has(self.url) || !(has(self.secretRef) || has(self.serviceAccountName))",
+        "message": "secretRef and serviceAccountName go with url",
+    },
+]))]
+pub struct Source {
+    /// A file kept in a ConfigMap, as text or binary data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_map: Option<ConfigMapSource>,
+    /// A file at an https URL, or a file, folder or glob at an s3, gs or az URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 4096), extend("x-kubernetes-validations" = [
+        {"rule": "self.matches('^(https?|s3|gs|az)://[^/]')", "message": "the scheme is https, http, s3, gs or az"},
+        {"rule": "!self.matches('^[a-z0-9]+://[^/]*:[^/]*@')", "message": "put passwords in secretRef, not in the URL"},
+    ]))]
+    pub url: Option<String>,
+    /// The URL's credentials and settings, under keys such as AWS_ACCESS_KEY_ID, AWS_ENDPOINT_URL or AUTHORIZATION.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret_ref: Option<Reference>,
+    /// A ServiceAccount whose cloud identity may read the URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 253), pattern(NAME_PATTERN))]
+    pub service_account_name: Option<String>,
+    /// A file, folder or glob on a PersistentVolumeClaim, which is mounted read-only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub volume: Option<VolumeSource>,
+    /// Tables of a Postgres database, or one query's result, read in one transaction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub postgres: Option<PostgresSource>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigMapSource {
+    /// The ConfigMap's name.
+    #[schemars(length(min = 1, max = 253), pattern(NAME_PATTERN))]
+    pub name: String,
+    /// The file's key. Without its extension, it names the table.
+    #[schemars(length(min = 1, max = 253), pattern(r"^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$"))]
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct VolumeSource {
+    /// The PersistentVolumeClaim's name.
+    #[schemars(length(min = 1, max = 253), pattern(NAME_PATTERN))]
+    pub claim_name: String,
+    /// A path from the volume's root.
+    #[schemars(length(min = 1, max = 1024), extend("x-kubernetes-validations" = [
+        {"rule": "!self.matches('^/|(^|/)[.][.](/|$)')", "message": "the path is relative and has no .."},
+    ]))]
+    pub path: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-validations" = [
+    {"rule": "!(has(self.tables) && has(self.query))", "message": "set tables or query, not both"},
+]))]
+pub struct PostgresSource {
+    /// A Secret with a connection URL under the key url, uri or DATABASE_URL.
+    pub secret_ref: Reference,
+    /// The tables to read, as name or schema.name. The default is every table that the role may read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 1000))]
+    pub tables: Vec<String>,
+    /// A query whose result is the one table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 65536))]
+    pub query: Option<String>,
+}

@@ -1,0 +1,105 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, Hints, Output, Program, Snapshot};
+
+/// The most that the operator parses of what a Job posts.
+pub const MAX_OUTCOME_BYTES: usize = 16 << 20;
+/// The file in which a program leaves a result table that was cut.
+pub const WHOLE_TABLE_FILE: &str = "table.csv";
+/// Where the kubelet puts a Job's token for the gateway.
+pub const TOKEN_FOLDER: &str = "/var/run/sonde";
+/// Where a source Job finds its ConfigMap or volume.
+pub const SOURCE_FOLDER: &str = "/source";
+/// The only folder that a Job can write to.
+pub const WORK_FOLDER: &str = "/work";
+/// Put before each key of a source's Secret, so that no key can set a variable such as `LD_PRELOAD`.
+pub const SECRET_PREFIX: &str = "SOURCE_";
+
+/// What one Job is to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Assignment {
+    Ingest(Ingest),
+    Attempt(Attempt),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ingest {
+    pub place: Place,
+    pub hints: Hints,
+    pub limits: Limits,
+    /// The administrator lets this Job ask the cloud's metadata service for its ServiceAccount's identity.
+    pub metadata_identity: bool,
+}
+
+/// Where data is kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// A file, folder or glob, which may not lead out of `root`.
+    Path { root: PathBuf, path: String, digest: Option<String> },
+    Url(String),
+    Postgres { query: Option<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// The snapshot's tables, in the order of their files.
+    pub tables: Vec<String>,
+    /// None while a model is still writing it: the Job stages the data, starts Python and waits.
+    pub program: Option<Program>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub memory_bytes: u64,
+    pub disk_bytes: u64,
+    pub seconds: u32,
+}
+
+/// How a Job ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Snapshot(Snapshot),
+    Output(Output),
+    Failure(Failure),
+}
+
+impl Outcome {
+    /// Reads what a program or a Job handed back, trusting none of it.
+    pub fn parse(json: &[u8]) -> Self {
+        match serde_json::from_slice(json) {
+            Ok(Self::Output(output)) => output.checked().into(),
+            Ok(Self::Failure(failure)) => Self::Failure(failure.bounded()),
+            Ok(snapshot) => snapshot,
+            Err(error) => Self::Failure(
+                Failure::new(crate::Reason::MalformedResult, format!("the result cannot be read: {error}")).bounded(),
+            ),
+        }
+    }
+
+    pub fn into_output(self) -> Result<Output, Failure> {
+        match self {
+            Self::Output(output) => Ok(output),
+            Self::Failure(failure) => Err(failure),
+            Self::Snapshot(_) => Err(Failure::new(crate::Reason::MalformedResult, "the result is not a program's")),
+        }
+    }
+}
+
+impl From<Result<Output, Failure>> for Outcome {
+    fn from(result: Result<Output, Failure>) -> Self {
+        result.map_or_else(|failure| Self::Failure(failure.bounded()), Self::Output)
+    }
+}
+
+/// A runner's first request. It trades the pod's token, once, for the use of a key that it made up itself,
+/// which makes the request safe to repeat.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Introduction {
+    pub key_digest: String,
+}
