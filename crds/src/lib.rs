@@ -3,6 +3,8 @@
 //! Doc comments here are what `kubectl explain` prints. The YAML beside this crate and in the chart is
 //! generated from these types.
 
+#![allow(clippy::duplicated_attributes, reason = "clippy takes two print columns of one type for a repeat")]
+
 mod conditions;
 mod dataset;
 mod limits;

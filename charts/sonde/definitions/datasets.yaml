@@ -1,0 +1,514 @@
+# Generated from the types in crds/src.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: datasets.sonde.dev
+spec:
+  group: sonde.dev
+  names:
+    categories:
+    - sonde
+    kind: Dataset
+    plural: datasets
+    shortNames:
+    - sds
+    singular: dataset
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.snapshot.rows
+      name: Rows
+      type: integer
+    - jsonPath: .status.questions.answered
+      name: Answered
+      type: integer
+    - jsonPath: .status.questions.failed
+      name: Failed
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Data for Sonde to explore. It is Ready when its report is built.
+        properties:
+          spec:
+            description: The data to explore, and how.
+            properties:
+              columns:
+                description: Descriptions and overrides for single columns.
+                items:
+                  properties:
+                    dateOrder:
+                      description: Like reading.dateOrder, for this column.
+                      enum:
+                      - dayFirst
+                      - monthFirst
+                      - yearFirst
+                      - null
+                      nullable: true
+                      type: string
+                    decimal:
+                      description: Like reading.decimal, for this column.
+                      enum:
+                      - point
+                      - comma
+                      - null
+                      nullable: true
+                      type: string
+                    description:
+                      description: What the column means. It appears in the report and in prompts.
+                      maxLength: 1024
+                      nullable: true
+                      type: string
+                    exclude:
+                      description: Leave the column out of every snapshot, output, log and prompt.
+                      type: boolean
+                    name:
+                      description: The column's name. A name that no table has is an error.
+                      type: string
+                    nullValues:
+                      description: Like reading.nullValues, for this column.
+                      items:
+                        type: string
+                      maxItems: 50
+                      nullable: true
+                      type: array
+                    role:
+                      description: How the analyst uses the column.
+                      enum:
+                      - id
+                      - measure
+                      - category
+                      - time
+                      - text
+                      - constant
+                      - null
+                      nullable: true
+                      type: string
+                    table:
+                      description: The column's table. The default is every table that has the name.
+                      nullable: true
+                      type: string
+                    type:
+                      description: Read the column as this type, and refuse the file if a value does not fit.
+                      enum:
+                      - integer
+                      - float
+                      - boolean
+                      - string
+                      - date
+                      - datetime
+                      - null
+                      nullable: true
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 2000
+                type: array
+              description:
+                description: What the data is about. It appears in the report and in prompts.
+                maxLength: 4096
+                nullable: true
+                type: string
+              limits:
+                description: What the ingest Job and each attempt may use.
+                properties:
+                  disk:
+                    description: Scratch space for the source and its snapshot, such as 20Gi.
+                    nullable: true
+                    pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
+                    type: string
+                  memory:
+                    description: Memory, such as 512Mi or 2Gi.
+                    nullable: true
+                    pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
+                    type: string
+                  timeoutSeconds:
+                    description: How long one program may run. Waiting for a node or an image does not count.
+                    format: uint32
+                    maximum: 86400.0
+                    minimum: 1.0
+                    nullable: true
+                    type: integer
+                type: object
+              model:
+                description: >-
+                  The name of one of the administrator's model providers, or none. The default is
+                  the administrator's.
+                maxLength: 63
+                minLength: 1
+                nullable: true
+                type: string
+              questions:
+                default:
+                  count: 8
+                  maxAttempts: 3
+                description: The questions that Sonde asks by itself.
+                properties:
+                  count:
+                    default: 8
+                    description: The most questions to ask. With 0 the data is only profiled.
+                    format: uint8
+                    maximum: 50.0
+                    minimum: 0.0
+                    type: integer
+                  maxAttempts:
+                    default: 3
+                    description: How many programs are tried for each.
+                    format: uint8
+                    maximum: 10.0
+                    minimum: 1.0
+                    type: integer
+                type: object
+              reading:
+                description: Overrides for decisions that Sonde otherwise makes, and notes, by itself.
+                properties:
+                  dateOrder:
+                    description: >-
+                      Whether 01/02/2024 is in February (dayFirst) or January (monthFirst); yearFirst
+                      reads 24/02/01.
+                    enum:
+                    - dayFirst
+                    - monthFirst
+                    - yearFirst
+                    - null
+                    nullable: true
+                    type: string
+                  decimal:
+                    description: Whether 1,234.5 (point) or 1.234,5 (comma) is how numbers are written.
+                    enum:
+                    - point
+                    - comma
+                    - null
+                    nullable: true
+                    type: string
+                  delimiter:
+                    description: The character between fields.
+                    maxLength: 1
+                    minLength: 1
+                    nullable: true
+                    type: string
+                  encoding:
+                    description: The text encoding, such as utf-8, windows-1252 or shift_jis.
+                    nullable: true
+                    type: string
+                  footerRows:
+                    description: >-
+                      How many rows at the end are totals or footnotes and not data. With 0 every row
+                      is kept.
+                    format: uint16
+                    maximum: 1000.0
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  format:
+                    description: The file's format. The default goes by its first bytes.
+                    enum:
+                    - csv
+                    - json
+                    - excel
+                    - parquet
+                    - sqlite
+                    - null
+                    nullable: true
+                    type: string
+                  headerLine:
+                    description: >-
+                      The line that holds the column names, counted from 1. With 0 the file has no
+                      header.
+                    format: uint16
+                    maximum: 1000.0
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  nullValues:
+                    description: The only spellings of a missing value, beside the empty cell.
+                    items:
+                      type: string
+                    maxItems: 50
+                    nullable: true
+                    type: array
+                  padShortRows:
+                    description: >-
+                      Read a row with too few fields as if its last fields were empty, instead of
+                      refusing the file.
+                    type: boolean
+                  showSensitiveValues:
+                    description: >-
+                      Show values that look like contact details, or card or identity numbers, in
+                      profiles and prompts.
+                    type: boolean
+                  tables:
+                    description: The sheets, database tables or JSON arrays to read. The default is all of them.
+                    items:
+                      type: string
+                    maxItems: 1000
+                    type: array
+                type: object
+              source:
+                description: "Where the data is: exactly one of configMap, url, volume and postgres."
+                properties:
+                  configMap:
+                    description: A file kept in a ConfigMap, as text or binary data.
+                    nullable: true
+                    properties:
+                      key:
+                        description: The file's key. Without its extension, it names the table.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                        type: string
+                      name:
+                        description: The ConfigMap's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  postgres:
+                    description: Tables of a Postgres database, or one query's result, read in one transaction.
+                    nullable: true
+                    properties:
+                      query:
+                        description: A query whose result is the one table.
+                        maxLength: 65536
+                        minLength: 1
+                        nullable: true
+                        type: string
+                      secretRef:
+                        description: A Secret with a connection URL under the key url, uri or DATABASE_URL.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      tables:
+                        description: >-
+                          The tables to read, as name or schema.name. The default is every table that the
+                          role may read.
+                        items:
+                          type: string
+                        maxItems: 1000
+                        type: array
+                    required:
+                    - secretRef
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set tables or query, not both
+                      rule: "!(has(self.tables) && has(self.query))"
+                  secretRef:
+                    description: >-
+                      The URL's credentials and settings, under keys such as AWS_ACCESS_KEY_ID,
+                      AWS_ENDPOINT_URL or AUTHORIZATION.
+                    nullable: true
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  serviceAccountName:
+                    description: A ServiceAccount whose cloud identity may read the URL.
+                    maxLength: 253
+                    minLength: 1
+                    nullable: true
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  url:
+                    description: A file at an https URL, or a file, folder or glob at an s3, gs or az URL.
+                    maxLength: 4096
+                    nullable: true
+                    type: string
+                    x-kubernetes-validations:
+                    - message: the scheme is https, http, s3, gs or az
+                      rule: self.matches('^(https?|s3|gs|az)://[^/]')
+                    - message: put passwords in secretRef, not in the URL
+                      rule: "!self.matches('^[a-z0-9]+://[^/]*:[^/]*@')"
+                  volume:
+                    description: A file, folder or glob on a PersistentVolumeClaim, which is mounted read-only.
+                    nullable: true
+                    properties:
+                      claimName:
+                        description: The PersistentVolumeClaim's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                      path:
+                        description: A path from the volume's root.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: the path is relative and has no ..
+                          rule: "!self.matches('^/|(^|/)[.][.](/|$)')"
+                    required:
+                    - claimName
+                    - path
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of configMap, url, volume and postgres
+                  rule: "[has(self.configMap), has(self.url), has(self.volume), has(self.postgres)].exists_one(given, given)"
+                - message: secretRef and serviceAccountName go with url
+                  rule: has(self.url) || !(has(self.secretRef) || has(self.serviceAccountName))
+            required:
+            - source
+            type: object
+          status:
+            description: How far the exploration has come.
+            nullable: true
+            properties:
+              conditions:
+                description: >-
+                  Ready, and while that is false, either Reconciling (in progress) or Stalled
+                  (needs a person).
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                default: -1
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              questions:
+                description: All questions about this Dataset, Sonde's and people's.
+                nullable: true
+                properties:
+                  answered:
+                    description: How many have an answer.
+                    format: int64
+                    type: integer
+                  failed:
+                    description: How many are stalled.
+                    format: int64
+                    type: integer
+                  total:
+                    description: The number of questions.
+                    format: int64
+                    type: integer
+                required:
+                - answered
+                - failed
+                - total
+                type: object
+              report:
+                description: The last report that was built. Fetch it with `sonde report`.
+                nullable: true
+                properties:
+                  revision:
+                    description: Changes whenever the report does.
+                    type: string
+                  service:
+                    description: The Service that serves the report, as namespace/name.
+                    type: string
+                required:
+                - revision
+                - service
+                type: object
+              snapshot:
+                description: The data as it was read for the current spec.
+                nullable: true
+                properties:
+                  columns:
+                    description: The number of columns, in all tables.
+                    format: int64
+                    type: integer
+                  revision:
+                    description: Names the snapshot together with the settings that answers depend on.
+                    type: string
+                  rows:
+                    description: The number of rows, in all tables.
+                    format: int64
+                    type: integer
+                  tables:
+                    description: The number of tables.
+                    format: int64
+                    type: integer
+                required:
+                - columns
+                - revision
+                - rows
+                - tables
+                type: object
+            type: object
+            default:
+              observedGeneration: -1
+        required:
+        - spec
+        title: Dataset
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
