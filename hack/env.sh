@@ -21,6 +21,14 @@ usage() {
   exit 2
 }
 
+# once STAMP RECIPE COMMAND...: runs the command unless it last succeeded with this recipe.
+once() {
+  [[ -f $1 && $(<"$1") == "$2" ]] && return
+  rm -f "$1"
+  "${@:3}"
+  echo "$2" >"$1"
+}
+
 # Where Docker answers, it builds the images and kind runs them. That path has not been tried.
 use_docker() { [[ ${SONDE_DOCKER:-} != no ]] && docker info >/dev/null 2>&1; }
 
