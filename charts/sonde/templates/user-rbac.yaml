@@ -1,0 +1,39 @@
+{{- $name := include "sonde.name" . }}
+{{- range $role, $builtIn := dict "viewer" (list "view") "editor" (list "edit" "admin") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sonde-{{ $role }}
+  labels:
+    {{- include "sonde.labels" $ | nindent 4 }}
+    {{- range $builtIn }}
+    rbac.authorization.k8s.io/aggregate-to-{{ . }}: "true"
+    {{- end }}
+rules:
+  - apiGroups: [sonde.dev]
+    resources: [datasets, researchquestions, analysisruns]
+    verbs: [get, list, watch{{ if eq $role "editor" }}, create, update, patch, delete, deletecollection{{ end }}]
+  # `sonde report` shows the server such a token, since a certificate login has none of its own.
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [sonde-viewer]
+    verbs: [create]
+{{- end }}
+---
+# Anyone may reach the server through the API server. The server checks each caller's token itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "sonde.metadata" (list . "-proxy") | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [services/proxy]
+    resourceNames: ["{{ $name }}:http"]
+    verbs: [get, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "sonde.metadata" (list . "-proxy") | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-proxy}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}

@@ -1,0 +1,127 @@
+# No image is published yet: these are the names that hack/images builds. An empty tag is the chart's appVersion.
+image:
+  repository: localhost/sonde
+  tag: ""
+  pullPolicy: IfNotPresent
+# For the chart's own pods, as [{name: ...}].
+imagePullSecrets: []
+
+operator:
+  replicas: 1
+  # A level or a tracing filter, such as info,sonde_controller=debug.
+  log: info
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  # More of the container's env, such as HTTPS_PROXY.
+  env: []
+  # For a cloud identity that may use the bucket.
+  serviceAccountAnnotations: {}
+  podLabels: {}
+  podAnnotations: {}
+  podSecurityContext:
+    runAsUser: 65532
+    runAsGroup: 65532
+    fsGroup: 65532
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+
+# Snapshots, programs, results and reports.
+storage:
+  # s3://bucket/prefix, gs://bucket/prefix or az://container/prefix. Empty means the volume below.
+  url: ""
+  # Settings such as AWS_REGION, AWS_ENDPOINT_URL and AWS_ALLOW_HTTP.
+  env: {}
+  # A Secret whose keys become variables too, such as AWS_ACCESS_KEY_ID, GOOGLE_SERVICE_ACCOUNT_KEY
+  # or AZURE_STORAGE_ACCOUNT_KEY.
+  existingSecret: ""
+  volume:
+    size: 20Gi
+    storageClassName: ""
+    existingClaim: ""
+
+# Your own Postgres with pgvector. Setting url or urlSecret leaves out the bundled one.
+database:
+  # postgres://user@host/name?sslmode=require
+  url: ""
+  # A Secret that holds the whole URL.
+  urlSecret: {name: "", key: uri}
+  # A Secret that holds the password. The bundled Postgres uses it too, in place of one made in the cluster.
+  passwordSecret: {name: "", key: password}
+
+# The bundled Postgres.
+postgres:
+  image: pgvector/pgvector:0.8.1-pg18
+  imagePullPolicy: IfNotPresent
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  volume:
+    size: 10Gi
+    storageClassName: ""
+    existingClaim: ""
+  # initdb needs a user that the image knows.
+  podSecurityContext:
+    runAsUser: 999
+    runAsGroup: 999
+    fsGroup: 999
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# The Jobs that read data and run programs, in each Dataset's namespace.
+jobs:
+  image:
+    repository: localhost/sonde-sandbox
+    tag: ""
+    pullPolicy: IfNotPresent
+  # These Secrets must exist in each Dataset's namespace.
+  imagePullSecrets: []
+  runtimeClassName: ""
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  labels: {}
+  annotations: {}
+  cpuRequest: 50m
+  cpuLimit: "2"
+  memoryRequest: 128Mi
+  # What a Job gets when its resource sets no limits, and the most that a resource may ask for.
+  defaults: {memory: 1Gi, disk: 10Gi, timeoutSeconds: 120}
+  caps: {memory: 16Gi, disk: 200Gi, timeoutSeconds: 3600}
+  maxRunning: 32
+  maxRunningPerNamespace: 16
+  # How long a finished Job stays.
+  keepSeconds: 120
+  # NetworkPolicy egress rules: what source Jobs may reach beside DNS and the gateway.
+  # The exceptions are where clouds serve a node's credentials.
+  sourceEgress:
+    - to:
+        - namespaceSelector: {}
+        - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
+        - ipBlock: {cidr: "::/0", except: ["fe80::/10", "fd00:ec2::254/128"]}
+  # Lets a source Job ask the cloud's metadata service for its ServiceAccount's identity.
+  metadataIdentity: false
+
+# OpenAI-compatible chat models. With none, the built-in analyst does the work.
+models:
+  # For Datasets that name no provider. A lone provider is the default.
+  default: ""
+  providers: {}
+  #   main:
+  #     url: https://llm.example.com/v1
+  #     model: some-model
+  #     apiKeySecret: {name: llm, key: api-key}
+  #     maxTokens: 4096
+  #     tokenCapField: max_tokens    # or max_completion_tokens
+  #     timeoutSeconds: 120
+  #     concurrency: 4
+  #     namespaces: [analytics]      # who may use it; empty means all
