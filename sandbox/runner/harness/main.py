@@ -11,6 +11,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import gc
+import importlib
 import inspect
 import io
 import json
@@ -23,14 +24,13 @@ from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from failures import PROGRAM_FILE, ClassifiedError, UnknownTableError, classify, unavailable
+from failures import PROGRAM_FILE, UnknownTableError, classify, unavailable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 OUTCOME_FILE = "outcome.json"
 WHOLE_TABLE_FILE = "table.csv"
-MAX_OUTCOME_BYTES = 15 << 20  # The operator takes 16 MiB, and the runner adds what was printed.
 SPARE_BYTES = 8 << 20
 
 
@@ -103,6 +103,9 @@ def prepare(paths: dict[str, str]) -> dict[str, Any]:
         import pyarrow.parquet  # noqa: F401
     except ImportError as error:
         raise unavailable(error) from error
+    with contextlib.suppress(ImportError):
+        # scikit-learn's thread control would read /proc/self/maps, which the wall refuses. It has another way.
+        vars(importlib.import_module("threadpoolctl"))["_HAS_PROCFS"] = False
     tables = Tables(paths)
     names = {"tables": tables, "df": next(iter(tables.values())), "pd": pd, "np": np}
     gc.freeze()
@@ -174,10 +177,7 @@ def attempt(paths: dict[str, str], folder: Path) -> str:
     else:
         with create(folder / WHOLE_TABLE_FILE) as file:
             whole_table.to_csv(file, index=False)
-    outcome = json.dumps({"output": output}, allow_nan=False, ensure_ascii=False)
-    if len(outcome.encode()) > MAX_OUTCOME_BYTES:
-        raise ClassifiedError("MalformedResult", "the result holds too much text; return a summary of it")
-    return outcome
+    return json.dumps({"output": output}, allow_nan=False, ensure_ascii=False)
 
 
 def write_outcome(outcome: str, folder: Path) -> None:

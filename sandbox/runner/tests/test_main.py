@@ -163,3 +163,18 @@ def test_a_table_looks_as_it_would_from_read_csv(tmp_path):
     pd.testing.assert_frame_equal(frame, expected)
     frame.loc[0, "small"] = 5
     assert frame["small"].tolist() == [5, 120]
+
+
+def test_scikit_learn_works_where_proc_exists_but_cannot_be_read(harness):
+    source = """
+import sys
+
+def refuse(event, arguments):
+    if event == 'open' and str(arguments[0]).startswith('/proc/'):
+        raise PermissionError(13, 'refused', arguments[0])
+
+sys.addaudithook(refuse)
+from sklearn.cluster import KMeans
+result = KMeans(2, n_init=5, random_state=0).fit(df).cluster_centers_.max()
+"""
+    assert harness.run(source) == {"output": {"facts": {"result": 6}, "table": None, "chart": None}}
