@@ -1,0 +1,1 @@
+"""The command line, with no cluster or database."""
