@@ -1,0 +1,112 @@
+"""A namespace that enforces Pod Security `restricted`, as a person sees it through kubectl."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from tests.manifests import resource
+from tests.processes import wait_until
+from tests.reports import Report
+
+KINDS = "datasets.sonde.dev,researchquestions.sonde.dev,analysisruns.sonde.dev,jobs,pods"
+
+
+def condition(item, kind="Ready"):
+    """Empty until the status is about the current spec."""
+    status = item.get("status", {})
+    is_current = status.get("observedGeneration") == item["metadata"]["generation"]
+    return next((each for each in status.get("conditions", []) if is_current and each["type"] == kind), {})
+
+
+def is_ready(item):
+    return condition(item).get("status") == "True"
+
+
+def is_stalled(item):
+    return condition(item, "Stalled").get("status") == "True"
+
+
+def is_settled(item):
+    return is_ready(item) or is_stalled(item)
+
+
+def key_of(item):
+    return f"{item['kind'].lower()}/{item['metadata']['name']}"
+
+
+class Namespace:
+    def __init__(self, cluster, name):
+        self.cluster, self.name = cluster, name
+        self._seen = {}
+
+    def create(self):
+        manifest = resource("v1", "Namespace", self.name)
+        manifest["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "restricted"}
+        self.apply(manifest)
+
+    def kubectl(self, *arguments, **options):
+        return self.cluster.kubectl("-n", self.name, *arguments, **options)
+
+    def apply(self, *objects, flags=(), check=True):
+        items = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
+        return self.kubectl("apply", "-f", "-", "-o", "json", *flags, stdin=items, check=check)
+
+    def get(self, *what):
+        return json.loads(self.kubectl("get", *what, "-o", "json").stdout)
+
+    def look(self):
+        """Sonde's resources, Jobs and pods by kind/name. It remembers them, since finished Jobs do not stay."""
+        items = self.get(KINDS)["items"]
+        self._seen |= {item["metadata"]["uid"]: item for item in items}
+        return {key_of(item): item for item in items}
+
+    def seen(self, kind, job_class):
+        """Each Job or pod of a class that this namespace has been seen to hold."""
+        wanted = {"app.kubernetes.io/managed-by": "sonde", "sonde.dev/class": job_class}
+        items = [item for item in self._seen.values() if item["kind"] == kind]
+        return [item for item in items if wanted.items() <= item["metadata"].get("labels", {}).items()]
+
+    def wait_until(self, holds, what, timeout=180):
+        """Gives the first `look` of which `holds` is true."""
+
+        def probe():
+            state = self.look()
+            return [state] if holds(state) else None
+
+        return wait_until(probe, what, timeout, pause=1, explain=self.describe)[0]
+
+    def wait_for(self, holds, *keys, timeout=180):
+        what = f"{holds.__name__} of {', '.join(keys)}"
+        return self.wait_until(lambda state: all(key in state and holds(state[key]) for key in keys), what, timeout)
+
+    def wait_for_answers(self, dataset, count):
+        """A Dataset may be Ready before it has heard of a question, so this waits for the report that has them all."""
+
+        def has_answers(item):
+            return is_ready(item) and item["status"].get("questions", {}).get("answered") == count
+
+        return self.wait_for(has_answers, f"dataset/{dataset}")
+
+    def events(self, key):
+        """The type, reason and message of each."""
+        kind, name = key.split("/")
+        events = self.get("events", "--field-selector", f"involvedObject.name={name}")["items"]
+        own = [event for event in events if event["involvedObject"]["kind"].lower() == kind]
+        return [(event["type"], event["reason"], event["message"]) for event in own]
+
+    def fetch_report(self, dataset, kubeconfig=None, check=True):
+        folder = Path(tempfile.mkdtemp(prefix=f"{dataset}-", dir=self.cluster.folder))
+        login = ("env", f"KUBECONFIG={kubeconfig}") if kubeconfig else ()
+        command = (self.cluster.binary, "report", dataset, "-n", self.name, "--out", folder)
+        return self.cluster.run(*login, *command, check=check), folder
+
+    def report(self, dataset, kubeconfig=None):
+        return Report(self.fetch_report(dataset, kubeconfig)[1])
+
+    def describe(self):
+        listings = (self.kubectl("get", what, "-o", "wide", check=False).stdout for what in (KINDS, "events"))
+        return "\n".join([*(listing[-8000:] for listing in listings), self.cluster.operator_log()])
+
+
+def run_of(state, question):
+    return state[f"analysisrun/{state[f'researchquestion/{question}']['status']['runRef']['name']}"]

@@ -1,0 +1,1 @@
+"""On a cluster that enforces NetworkPolicy, with models configured."""

@@ -1,0 +1,5 @@
+from tests.cluster.containment import Containment
+
+
+class TestBehindBothWalls(Containment):
+    pass

@@ -1,0 +1,69 @@
+import pytest
+
+from tests import manifests, tables
+from tests.cluster.namespace import condition, is_ready, is_settled, is_stalled, run_of
+from tests.processes import wait_until
+from tests.scripted_model import conclusion, program
+
+MENDED = "Which region spends the most?"
+HOPELESS = "What is each order divided by nothing?"
+RIGHT = "means = df.groupby('region')['amount'].mean()\nresult = {'top': means.idxmax(), 'mean': means.max()}"
+
+
+@pytest.fixture(scope="module")
+def namespaces(cluster, model):
+    """One for each question, so that its Jobs can be counted and no prompt recalls the other."""
+    model.script("write", program(RIGHT.replace("amount", "price")), about=MENDED)
+    model.script("correct", program(RIGHT), about=MENDED)
+    model.script("conclude", conclusion("The {top} spends the most."), about=MENDED)
+    model.script("write", program("result = 1 / 0"), about=HOPELESS)
+    model.script("correct", program("result = 2 / 0"), program("result = 3 / 0"), about=HOPELESS)
+
+    namespaces = {text: cluster.namespace("correction") for text in (MENDED, HOPELESS)}
+    for text, namespace in namespaces.items():
+        dataset = manifests.csv_dataset("orders", tables.orders(), model="scripted")
+        namespace.apply(*dataset, manifests.question("asked", "orders", text))
+    return namespaces
+
+
+def test_a_first_program_that_fails_yields_two_jobs_two_attempts_and_the_right_answer(namespaces, model):
+    namespace = namespaces[MENDED]
+    state = namespace.wait_for(is_settled, "researchquestion/asked")
+    question, attempts = state["researchquestion/asked"], run_of(state, "asked")["status"]["attempts"]
+
+    assert [(attempt["number"], attempt["reason"]) for attempt in attempts] == [(1, "UnknownColumn"), (2, "Succeeded")]
+    assert "KeyError" in attempts[0]["traceback"]
+    jobs = [job["metadata"]["name"] for job in namespace.seen("Job", "attempt")]
+    assert sorted(jobs) == sorted(attempt["job"] for attempt in attempts)
+    assert [request["step"] for request in model.requests(about=MENDED)] == ["write", "correct", "conclude"]
+
+    mean = tables.orders().groupby("region")["amount"].mean().max()
+    assert question["status"]["facts"] == {"top": "west", "mean": pytest.approx(mean)}
+    assert "The west spends the most." in question["status"]["answer"]
+    namespace.wait_for_answers("orders", 1)
+    assert namespace.report("orders").finding(MENDED)["facts"] == question["status"]["facts"]
+
+
+def test_a_run_stalls_after_three_attempts_and_shows_the_last_traceback(namespaces, model):
+    namespace = namespaces[HOPELESS]
+    state = namespace.wait_for(is_settled, "researchquestion/asked")
+    analysis = run_of(state, "asked")
+    name = analysis["metadata"]["name"]
+
+    assert is_stalled(analysis) and is_stalled(state["researchquestion/asked"])
+    assert (condition(analysis)["reason"], analysis["status"]["attemptCount"]) == ("RuntimeError", 3)
+    assert "result = 3 / 0" in namespace.kubectl("describe", "srun", name).stdout
+    assert [request["step"] for request in model.requests(about=HOPELESS)] == ["write", "correct", "correct"]
+
+    def has_warning():
+        return ("Warning", "RuntimeError") in [event[:2] for event in namespace.events(f"analysisrun/{name}")]
+
+    wait_until(has_warning, "the Event", timeout=30, explain=namespace.describe)
+
+
+def test_a_person_can_apply_a_run_of_their_own(namespaces):
+    namespace = namespaces[MENDED]
+    namespace.apply(manifests.analysis_run("again", "asked"))
+    analysis = namespace.wait_for(is_settled, "analysisrun/again")["analysisrun/again"]
+    assert is_ready(analysis), analysis["status"]
+    assert analysis["status"]["facts"]["top"] == "west"

@@ -1,0 +1,9 @@
+from tests.cluster.containment import Containment
+from tests.cluster.pods import ATTEMPT_LABELS, start_pods
+
+
+class TestBehindTheInnerWallAlone(Containment):
+    def test_the_policy_is_there_and_stops_nothing(self, trial):
+        (labelled,) = start_pods(trial.namespace, labelled=ATTEMPT_LABELS)
+        assert trial.namespace.get("networkpolicies")["items"]
+        assert labelled.reaches(trial.bystander.address)
