@@ -2,8 +2,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Why something is in the state that it is. Conditions, events, attempts and the docs share this list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[derive(strum::Display, strum::EnumIter, strum::EnumMessage)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumIter,
+    strum::EnumMessage,
+)]
 #[schemars(with = "String")]
 pub enum Reason {
     /// The work is done.
@@ -121,5 +135,18 @@ impl Failure {
             traceback: crate::tail(&self.traceback, 4000),
             printed: crate::tail(&self.printed, crate::MAX_PRINTED_BYTES),
         }
+    }
+}
+
+impl From<&std::io::Error> for Failure {
+    fn from(error: &std::io::Error) -> Self {
+        use std::io::ErrorKind::{FileTooLarge, OutOfMemory, PermissionDenied, QuotaExceeded, StorageFull};
+        let reason = match error.kind() {
+            FileTooLarge | QuotaExceeded | StorageFull => Reason::DiskFull,
+            OutOfMemory => Reason::OutOfMemory,
+            PermissionDenied => Reason::FileAccessDenied,
+            _ => Reason::RuntimeError,
+        };
+        Self::new(reason, error.to_string())
     }
 }

@@ -10,6 +10,8 @@ pub const MAX_OUTCOME_BYTES: usize = 16 << 20;
 pub const WHOLE_TABLE_FILE: &str = "table.csv";
 /// Where the kubelet puts a Job's token for the gateway.
 pub const TOKEN_FOLDER: &str = "/var/run/sonde";
+/// The variable that holds the URL of a Job's task at the gateway.
+pub const GATEWAY_VARIABLE: &str = "SONDE_GATEWAY";
 /// Where a source Job finds its ConfigMap or volume.
 pub const SOURCE_FOLDER: &str = "/source";
 /// The only folder that a Job can write to.
@@ -39,9 +41,16 @@ pub struct Ingest {
 #[serde(rename_all = "snake_case")]
 pub enum Place {
     /// A file, folder or glob, which may not lead out of `root`.
-    Path { root: PathBuf, path: String, digest: Option<String> },
+    Path {
+        root: PathBuf,
+        path: String,
+        digest: Option<String>,
+    },
     Url(String),
-    Postgres { query: Option<String> },
+    Postgres {
+        tables: Vec<String>,
+        query: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

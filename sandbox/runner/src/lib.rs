@@ -1,0 +1,24 @@
+//! What runs inside a Job, and in place of one on a laptop.
+//!
+//! [`ingest`] fetches a source and makes its snapshot. A [`Sandbox`] runs one program as a child behind the inner
+//! [`wall`], and watches what it uses. [`job`] does either for the operator, through its gateway.
+
+mod gateway;
+mod ingest;
+pub mod job;
+pub mod native;
+mod outputs;
+mod python;
+mod sandbox;
+mod source;
+mod supervise;
+mod wall;
+
+pub use ingest::{ingest, profile};
+pub use sandbox::{Engine, Host, Sandbox};
+pub use source::Credentials;
+
+/// Two crypto libraries are linked, so rustls has to be told which to use before any client is built.
+pub fn choose_tls_provider() {
+    let _already_chosen = rustls::crypto::aws_lc_rs::default_provider().install_default();
+}

@@ -1,0 +1,61 @@
+//! From a source to a snapshot.
+
+use std::path::Path;
+
+use anyhow::Result;
+use sonde_protocol::{Failure, Ingest, Profile, Reason, Snapshot, key_of};
+use sonde_tables::{Shelf, Table};
+
+use crate::source::{self, Credentials};
+
+/// Reads, profiles and screens the source, and writes its tables into `folder`.
+pub async fn ingest(task: Ingest, credentials: &Credentials, folder: &Path) -> Result<Snapshot, Failure> {
+    with_profile(task, credentials, folder, |tables, profile, folder| {
+        let files = sonde_tables::save(tables, folder)?;
+        let screening = sonde_tables::screen(tables, &profile)?;
+        Ok(Snapshot { digest: key_of(&(files, &profile)), profile, screening })
+    })
+    .await
+}
+
+/// Reads and profiles the source, with `folder` for scratch files.
+pub async fn profile(task: Ingest, credentials: &Credentials, folder: &Path) -> Result<Profile, Failure> {
+    with_profile(task, credentials, folder, |_, profile, _| Ok(profile)).await
+}
+
+async fn with_profile<T: Send + 'static>(
+    task: Ingest,
+    credentials: &Credentials,
+    folder: &Path,
+    finish: fn(&[Table], Profile, &Path) -> Result<T>,
+) -> Result<T, Failure> {
+    let downloads = tempfile::tempdir_in(folder).map_err(|error| Failure::from(&error))?;
+    let fetched = source::fetch(&task, credentials, downloads.path()).await;
+    let fetched = fetched.map_err(|error| classify(&error, Reason::SourceUnavailable))?;
+    let folder = folder.to_owned();
+    let work = tokio::task::spawn_blocking(move || {
+        let shelf = Shelf::new(&folder, task.limits.memory_bytes)?;
+        let tables = fetched.read(&task.hints, &shelf)?;
+        drop(downloads);
+        finish(&tables, sonde_tables::profile(&tables, &task.hints, &shelf)?, &folder)
+    });
+    let result =
+        work.await.unwrap_or_else(|_| Err(anyhow::anyhow!("the file is damaged in a way that stopped its reader")));
+    result.map_err(|error| classify(&error, Reason::Unreadable))
+}
+
+fn classify(error: &anyhow::Error, otherwise: Reason) -> Failure {
+    let of_machine = |reason: &Reason| matches!(reason, Reason::DiskFull | Reason::OutOfMemory);
+    let failure = error.chain().find_map(|cause| cause.downcast_ref::<Failure>());
+    let from_io = || {
+        error
+            .chain()
+            .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
+            .map(|io| Failure::from(io).reason)
+            .find(of_machine)
+    };
+    match failure {
+        Some(failure) => failure.clone(),
+        None => Failure::new(from_io().unwrap_or(otherwise), format!("{error:#}")),
+    }
+}

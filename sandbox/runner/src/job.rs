@@ -1,0 +1,87 @@
+//! One Job, from its assignment to its outcome.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use sonde_protocol::{Assignment, Attempt, Ingest, Outcome, WHOLE_TABLE_FILE, WORK_FOLDER, table_file};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::gateway::Gateway;
+use crate::{Credentials, Engine, Host, Sandbox, wall};
+
+/// How long a Job that started early waits for its program before it gives its place back.
+const PROGRAM_WAIT: Duration = Duration::from_mins(5);
+
+pub fn run() -> Result<()> {
+    wall::hide_from_children()?;
+    crate::choose_tls_provider();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ended = runtime.block_on(async {
+        // A pod's first process ignores signals that it has no handler for.
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            done = work() => done,
+            _ = terminate.recv() => bail!("the pod was told to stop"),
+        }
+    });
+    runtime.shutdown_background();
+    ended
+}
+
+async fn work() -> Result<()> {
+    let (gateway, assignment) = Gateway::connect().await?;
+    let folder = Path::new(WORK_FOLDER).join("snapshot");
+    std::fs::create_dir_all(&folder)?;
+    let outcome = match assignment {
+        Assignment::Ingest(task) => ingest(task, &gateway, &folder).await?,
+        Assignment::Attempt(task) => match attempt(task, &gateway, &folder).await? {
+            Some(outcome) => outcome,
+            None => return Ok(()),
+        },
+    };
+    gateway.post(&outcome).await
+}
+
+async fn ingest(task: Ingest, gateway: &Gateway, folder: &Path) -> Result<Outcome> {
+    let snapshot = match crate::ingest(task, &Credentials::from_environment(), folder).await {
+        Ok(snapshot) => snapshot,
+        Err(failure) => return Ok(Outcome::Failure(failure.bounded())),
+    };
+    for file in (0..snapshot.profile.tables.len()).map(table_file) {
+        gateway.upload(&file, &folder.join(&file)).await?;
+    }
+    Ok(Outcome::Snapshot(snapshot))
+}
+
+/// None if no program ever came.
+async fn attempt(mut task: Attempt, gateway: &Gateway, folder: &Path) -> Result<Option<Outcome>> {
+    for file in (0..task.tables.len()).map(table_file) {
+        gateway.download(&file, &folder.join(&file)).await?;
+    }
+    let given = task.program.take();
+    let start =
+        |engine| Sandbox::start(engine, Host::Container, folder, &task.tables, task.limits, Path::new(WORK_FOLDER));
+    let (program, early) = if let Some(program) = given {
+        (program, None)
+    } else {
+        let early = start(Engine::Python).await;
+        let Ok(program) = tokio::time::timeout(PROGRAM_WAIT, gateway.program()).await else { return Ok(None) };
+        let Some(program) = program? else { return Ok(None) };
+        let early = Some(early).filter(|_| Engine::of(&program) == Engine::Python);
+        (program, early)
+    };
+    let started = match early {
+        Some(started) => started,
+        None => start(Engine::of(&program)).await,
+    };
+    let mut sandbox = match started {
+        Ok(sandbox) => sandbox,
+        Err(failure) => return Ok(Some(Outcome::Failure(failure.bounded()))),
+    };
+    let result = sandbox.run(&program).await;
+    if let Some(table) = sandbox.whole_table(&result) {
+        gateway.upload(WHOLE_TABLE_FILE, &table).await?;
+    }
+    Ok(Some(result.into()))
+}

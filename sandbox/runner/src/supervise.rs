@@ -1,0 +1,96 @@
+//! Watches a child, and ends it when it passes a limit that the kernel does not hold it to.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use sonde_protocol::{Failure, Limits, Reason};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::Child;
+
+use crate::outputs;
+
+const MAX_PRINTED: u64 = 1 << 20;
+const MAX_THREADS: u64 = 512;
+const TICK: Duration = Duration::from_millis(20);
+
+pub struct Ended {
+    pub status: Result<ExitStatus, Failure>,
+    pub printed: String,
+}
+
+/// Hands the child its input. When this returns, the child is gone.
+pub async fn watch(child: &mut Child, input: &[u8], scratch: &Path, limits: Limits) -> Ended {
+    let (pid, stdin, stdout, stderr) =
+        (child.id().unwrap_or_default(), child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (mut printed, mut complaints) = (Vec::new(), Vec::new());
+    let feed = async {
+        if let Some(mut stdin) = stdin {
+            // A child that ended early has left its reason in its folder.
+            let _closed = stdin.write_all(input).await;
+        }
+        Ok(())
+    };
+    let wait = async { child.wait().await.map_err(|error| Failure::new(Reason::Infrastructure, error.to_string())) };
+    let run = async { tokio::try_join!(wait, feed, drain(stdout, &mut printed), drain(stderr, &mut complaints)) };
+    let status = tokio::select! {
+        ended = run => ended.map(|(status, ..)| status),
+        excess = poll(pid, scratch, limits) => Err(excess),
+        () = tokio::time::sleep(Duration::from_secs(limits.seconds.into())) => {
+            Err(Failure::new(Reason::Timeout, format!("the program ran for more than {} s; {}", limits.seconds, raise("timeoutSeconds", "timeout"))))
+        }
+    };
+    let _already_ended = child.kill().await;
+    printed.extend(complaints);
+    Ended { status, printed: String::from_utf8_lossy(&printed).replace('\0', "") }
+}
+
+fn raise(field: &str, flag: &str) -> String {
+    format!("raise spec.limits.{field} (or --{flag}) if it needs more")
+}
+
+pub fn out_of_memory(limits: Limits) -> Failure {
+    let message = format!(
+        "the program used more than {} MiB of memory; {}",
+        limits.memory_bytes >> 20,
+        raise("memory", "memory")
+    );
+    Failure::new(Reason::OutOfMemory, message)
+}
+
+async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) -> Result<(), Failure> {
+    if let Some(pipe) = pipe {
+        pipe.take(MAX_PRINTED + 1).read_to_end(kept).await.map_err(|error| Failure::from(&error))?;
+    }
+    let flood =
+        || Failure::new(Reason::OutputFlood, format!("the program printed more than {} MiB", MAX_PRINTED >> 20));
+    (kept.len() as u64 <= MAX_PRINTED).then_some(()).ok_or_else(flood)
+}
+
+async fn poll(pid: u32, scratch: &Path, limits: Limits) -> Failure {
+    loop {
+        tokio::time::sleep(TICK).await;
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+        let field = |name: &str| {
+            let line = status.lines().find_map(|line| line.strip_prefix(name));
+            line.and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0)
+        };
+        if (field("RssAnon:") + field("RssShmem:") + field("VmSwap:")) << 10 > limits.memory_bytes {
+            return out_of_memory(limits);
+        }
+        if field("Threads:") > MAX_THREADS {
+            return Failure::new(Reason::ProcessDenied, format!("the program started more than {MAX_THREADS} threads"));
+        }
+        if let Err(excess) = outputs::inspect(scratch, unnamed_bytes(pid), limits) {
+            return excess;
+        }
+    }
+}
+
+/// Files that the child holds open after deleting them take space that no listing shows.
+fn unnamed_bytes(pid: u32) -> u64 {
+    let descriptors = std::fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    let files = descriptors.filter_map(|descriptor| descriptor.path().metadata().ok());
+    files.filter(|file| file.is_file() && file.nlink() == 0).map(|file| file.len()).sum()
+}

@@ -1,0 +1,241 @@
+//! Parquet files, one column of one row group at a time.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use polars::io::parquet::metadata::FileMetadataRef;
+use polars::prelude::*;
+use rayon::prelude::*;
+use sonde_protocol::{ColumnHint, ColumnType};
+
+use super::{check_width, text};
+use crate::chunk::{Chunk, NULL_INT, Texts};
+use crate::shelf::Shelved;
+use crate::{Shelf, Table, table};
+
+const CHUNK_ROWS: usize = 32_768;
+
+pub struct ParquetFile {
+    path: PathBuf,
+    metadata: FileMetadataRef,
+    leaves: IndexMap<String, Leaf>,
+}
+
+/// A column, or a field of a struct column.
+struct Leaf {
+    column: usize,
+    fields: Vec<PlSmallStr>,
+    dtype: DataType,
+}
+
+impl ParquetFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut reader = ParquetReader::new(File::open(path)?);
+        let schema = reader.schema().map_err(anyhow::Error::from).context("the Parquet file is broken or cut short")?;
+        let mut leaves = IndexMap::new();
+        for (column, field) in schema.iter_values().enumerate() {
+            let leaf = Leaf { column, fields: Vec::new(), dtype: DataType::from_arrow_field(field) };
+            flatten(field.name.to_string(), leaf, &mut leaves);
+        }
+        check_width(leaves.len())?;
+        Ok(Self { path: path.to_owned(), metadata: reader.get_metadata()?.clone(), leaves })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.leaves.keys().map(String::as_str)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.metadata.num_rows
+    }
+
+    pub fn kind(&self, name: &str) -> Option<ColumnType> {
+        self.leaves.get(name).and_then(|leaf| kind_of(&leaf.dtype))
+    }
+
+    /// The first row and the length of each row group.
+    pub fn row_groups(&self) -> impl Iterator<Item = (usize, usize)> {
+        let lengths =
+            self.metadata.row_groups.iter().filter_map(|group| Some(group.num_rows()).filter(|&rows| rows > 0));
+        lengths.scan(0, |start, rows| Some((std::mem::replace(start, *start + rows), rows)))
+    }
+
+    /// One column of one row group, as `kind`.
+    pub fn chunks(&self, name: &str, kind: ColumnType, (start, rows): (usize, usize)) -> Result<Vec<Chunk>> {
+        let Some(leaf) = self.leaves.get(name).filter(|leaf| leaf.dtype != DataType::Null) else {
+            return Ok(cuts(rows).map(|(_, rows)| Chunk::nulls(kind, rows)).collect());
+        };
+        let mut reader = ParquetReader::new(File::open(&self.path)?)
+            .read_parallel(ParallelStrategy::None)
+            .with_projection(Some(vec![leaf.column]))
+            .with_slice(Some((start, rows)));
+        reader.set_metadata(self.metadata.clone());
+        let column = reader.finish()?.columns()[0].as_materialized_series().clone();
+        let series = leaf.fields.iter().try_fold(column, |series, field| series.struct_()?.field_by_name(field))?;
+        cuts(rows).map(|(offset, rows)| convert(&series.slice(offset as i64, rows), kind)).collect()
+    }
+}
+
+fn cuts(rows: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..rows).step_by(CHUNK_ROWS).map(move |offset| (offset, CHUNK_ROWS.min(rows - offset)))
+}
+
+fn flatten(name: String, leaf: Leaf, leaves: &mut IndexMap<String, Leaf>) {
+    let DataType::Struct(fields) = &leaf.dtype else {
+        let mut free = std::iter::successors(Some(name), |name| Some(format!("{name}_2")));
+        leaves.extend(free.find(|name| !leaves.contains_key(name)).map(|name| (name, leaf)));
+        return;
+    };
+    for field in fields {
+        let fields = leaf.fields.iter().chain([&field.name]).cloned().collect();
+        flatten(format!("{name}.{}", field.name), Leaf { fields, dtype: field.dtype.clone(), ..leaf }, leaves);
+    }
+}
+
+fn kind_of(dtype: &DataType) -> Option<ColumnType> {
+    Some(match dtype {
+        DataType::Null => return None,
+        DataType::Boolean => ColumnType::Boolean,
+        DataType::Date => ColumnType::Date,
+        DataType::Datetime(..) => ColumnType::Datetime,
+        DataType::Decimal(_, 0) => ColumnType::Integer,
+        DataType::Decimal(..) | DataType::Duration(_) => ColumnType::Float,
+        _ if dtype.is_float() => ColumnType::Float,
+        _ if dtype.is_integer() => ColumnType::Integer,
+        _ => ColumnType::String,
+    })
+}
+
+pub fn micros(time: i64, unit: TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::Nanoseconds => time.div_euclid(1000),
+        TimeUnit::Microseconds => time,
+        TimeUnit::Milliseconds => time.saturating_mul(1000),
+    }
+}
+
+/// An integer that does not fit 64 bits with a sign. Its column is read as text instead.
+#[derive(Debug, thiserror::Error)]
+#[error("an integer is too large")]
+struct TooLarge;
+
+fn filled<T: PolarsNumericType>(values: &ChunkedArray<T>, null: T::Native) -> Result<Vec<T::Native>> {
+    Ok(values.fill_null_with_values(null)?.rechunk().cont_slice()?.to_vec())
+}
+
+fn convert(series: &Series, kind: ColumnType) -> Result<Chunk> {
+    let ints = || -> Result<Int64Chunked> {
+        let whole = if series.dtype().is_decimal() { series.clone() } else { series.to_physical_repr().into_owned() };
+        Ok(whole.strict_cast(&DataType::Int64).map_err(|_| TooLarge)?.i64()?.clone())
+    };
+    Ok(match (kind, series.dtype()) {
+        (ColumnType::String, dtype) if dtype.is_nested() || dtype.is_binary() => {
+            let spelled =
+                series.rechunk().iter().map(|cell| (!cell.is_null()).then(|| json(cell).to_string())).collect_vec();
+            Chunk::Texts(Texts::from_values(spelled.iter().map(Option::as_deref)))
+        }
+        (ColumnType::String, _) => Chunk::Texts(Texts::from_values(series.cast(&DataType::String)?.str()?.iter())),
+        (ColumnType::Float, DataType::Duration(unit)) => {
+            let seconds = |span: Option<i64>| span.map_or(f64::NAN, |span| micros(span, *unit) as f64 / 1e6);
+            Chunk::Floats(ints()?.iter().map(seconds).collect())
+        }
+        (ColumnType::Float, _) => Chunk::Floats(filled(series.cast(&DataType::Float64)?.f64()?, f64::NAN)?),
+        (ColumnType::Datetime, DataType::Datetime(unit, _)) => {
+            Chunk::Ints(filled(&ints()?.apply_values(|time| micros(time, *unit)), NULL_INT)?)
+        }
+        (ColumnType::Datetime, _) => {
+            return convert(&series.cast(&DataType::Datetime(TimeUnit::Microseconds, None))?, kind);
+        }
+        _ => match ints()? {
+            values if values.min() == Some(NULL_INT) => return Err(TooLarge.into()),
+            values => Chunk::Ints(filled(&values, NULL_INT)?),
+        },
+    })
+}
+
+/// polars' own spelling of a list is cut short for display.
+fn json(cell: AnyValue) -> serde_json::Value {
+    match cell.into_static() {
+        AnyValue::List(items) | AnyValue::Array(items, _) => items.rechunk().iter().map(json).collect(),
+        AnyValue::StructOwned(record) => {
+            record.1.iter().map(|field| field.name.to_string()).zip(record.0.into_iter().map(json)).collect()
+        }
+        AnyValue::BinaryOwned(bytes) => {
+            String::from_utf8(bytes).unwrap_or_else(|raw| hex::encode(raw.as_bytes())).into()
+        }
+        other => serde_json::json!(crate::sql::value(&other)),
+    }
+}
+
+/// The table, and the file that each of its chunks came from.
+pub fn read(
+    files: &[ParquetFile],
+    file_names: &[String],
+    hint: &(impl Fn(&str) -> ColumnHint + Sync),
+    shelf: &Shelf,
+) -> Result<(Table, Vec<usize>)> {
+    let groups = files.iter().enumerate().flat_map(|(index, file)| file.row_groups().map(move |rows| (index, rows)));
+    let groups = groups.collect_vec();
+    let names = files.iter().flat_map(ParquetFile::names).unique().filter(|name| !hint(name).exclude).collect_vec();
+    check_width(names.len())?;
+    let column = |name: &&str| {
+        let load = |kind, retype: Option<&ColumnHint>| -> Result<Vec<Shelved>> {
+            let group = |&(file, rows): &(usize, _)| -> Result<Vec<Shelved>> {
+                let chunks = files[file].chunks(name, kind, rows).with_context(|| file_names[file].clone())?;
+                let retyped = chunks.into_iter().map(|chunk| {
+                    retype.map_or(Ok(None), |hint| text::retype(&chunk, hint)).map(|new| new.unwrap_or(chunk))
+                });
+                retyped.map(|chunk| Ok(shelf.put(chunk?)?)).collect()
+            };
+            Ok(groups.par_iter().map(group).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        };
+        let (own, hint) = (shared_kind(name, files)?, hint(name));
+        let mut notes = notes(name, files);
+        let (kind, chunks) = match hint.kind.filter(|&wanted| wanted != own) {
+            Some(wanted) => (wanted, load(ColumnType::String, Some(&hint))?),
+            None => match load(own, None) {
+                Err(error) if error.is::<TooLarge>() => {
+                    notes.insert(format!("Column {name:?} stays text, since its integers do not fit 64 bits."));
+                    (ColumnType::String, load(ColumnType::String, None)?)
+                }
+                chunks => (own, chunks?),
+            },
+        };
+        Ok((table::Column { name: (*name).to_owned(), kind, chunks, ..Default::default() }, notes))
+    };
+    let (columns, notes): (Vec<_>, Vec<_>) =
+        names.par_iter().map(column).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    let chunks = groups.iter().flat_map(|&(file, (_, rows))| cuts(rows).map(move |(_, rows)| (rows, file)));
+    let (chunk_rows, file_of_chunk) = chunks.unzip();
+    Ok((Table { columns, chunk_rows, notes: notes.into_iter().flatten().collect(), ..Table::default() }, file_of_chunk))
+}
+
+fn shared_kind(name: &str, files: &[ParquetFile]) -> Result<ColumnType> {
+    use ColumnType::{Date, Datetime, Float, Integer, String};
+    let kinds = files.iter().filter_map(|file| file.kind(name)).dedup();
+    let widest = kinds.map(Ok).reduce(|a, b| match (a?, b?) {
+        (a, b) if a == b => Ok(a),
+        (Integer | Float, Integer | Float) => Ok(Float),
+        (Date | Datetime, Date | Datetime) => Ok(Datetime),
+        (String, _) | (_, String) => Ok(String),
+        (a, b) => bail!("column {name:?} is {a} in one file and {b} in another"),
+    });
+    widest.unwrap_or(Ok(String))
+}
+
+fn notes(name: &str, files: &[ParquetFile]) -> BTreeSet<String> {
+    let note = |file: &ParquetFile| match file.leaves.get(name).map(|leaf| &leaf.dtype) {
+        None => Some("is not in every file, and is missing for the rows of those that lack it"),
+        Some(DataType::Datetime(_, Some(_))) => Some("has a time zone, and was converted to UTC"),
+        Some(DataType::Duration(_)) => Some("holds durations, which were read as seconds"),
+        Some(dtype) if dtype.is_nested() || dtype.is_binary() => {
+            Some("holds lists or bytes, which were kept as JSON text")
+        }
+        Some(_) => None,
+    };
+    files.iter().filter_map(note).map(|note| format!("Column {name:?} {note}.")).collect()
+}

@@ -1,0 +1,25 @@
+//! Delimited text, and all that is spelled as text.
+//!
+//! A [`Sheet`] is UTF-8 cut into blocks of whole records, with a [`layout`] that says which records are data.
+//! [`typing`] tries [`format`]s on the blocks in parallel until each column has one that fits all of its cells.
+
+mod dates;
+mod dialect;
+mod encoding;
+mod format;
+mod layout;
+mod notes;
+mod numbers;
+mod records;
+mod sheet;
+mod spool;
+mod typing;
+
+pub use encoding::utf8_file;
+pub use format::{retype, type_cells};
+pub use sheet::{DeclaredColumn, Sheet};
+pub use spool::Spool;
+pub use typing::read;
+
+/// Null in a database's export, where an empty text is a value of its own.
+pub const NULL_MARK: &str = "\u{1}";

@@ -1,0 +1,105 @@
+//! Keeps chunks in memory up to a budget and on disk after that, so that a table may be larger than memory.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use crate::chunk::{Chunk, Texts};
+
+pub struct Shelf {
+    folder: PathBuf,
+    memory_bytes: u64,
+    held: AtomicU64,
+    file: Arc<File>,
+    written: AtomicU64,
+}
+
+#[derive(Debug)]
+pub enum Shelved {
+    Held(Chunk),
+    Ints(Extent),
+    Floats(Extent),
+    Texts(Box<[Extent; 3]>),
+}
+
+/// Bytes in the shelf's file.
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub file: Arc<File>,
+    pub offset: u64,
+    pub bytes: usize,
+}
+
+impl Shelf {
+    /// Work on the tables will stay within `memory_bytes`, and put the rest in unnamed files in `folder`.
+    pub fn new(folder: &Path, memory_bytes: u64) -> io::Result<Self> {
+        let file = Arc::new(tempfile::tempfile_in(folder)?);
+        Ok(Self { folder: folder.to_owned(), memory_bytes, held: 0.into(), file, written: 0.into() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// How many tasks that each need `bytes` may run side by side.
+    pub(crate) fn lanes(&self, bytes: usize) -> usize {
+        (self.memory_bytes as usize / 3 / bytes.max(1)).clamp(1, rayon::current_num_threads())
+    }
+
+    pub(crate) fn put(&self, mut chunk: Chunk) -> io::Result<Shelved> {
+        let bytes = match &mut chunk {
+            Chunk::Texts(texts) => {
+                texts.text.shrink_to_fit();
+                texts.ends.shrink_to_fit();
+                texts.text.len() + 4 * (texts.ends.len() + texts.codes.len())
+            }
+            numbers => 8 * numbers.len(),
+        };
+        if self.held.fetch_add(bytes as u64, Relaxed) < self.memory_bytes / 4 {
+            return Ok(Shelved::Held(chunk));
+        }
+        Ok(match &chunk {
+            Chunk::Ints(values) => Shelved::Ints(self.write(values)?),
+            Chunk::Floats(values) => Shelved::Floats(self.write(values)?),
+            Chunk::Texts(Texts { text, ends, codes }) => {
+                Shelved::Texts(Box::new([self.write(text.as_bytes())?, self.write(ends)?, self.write(codes)?]))
+            }
+        })
+    }
+
+    pub(crate) fn write<T: Pod>(&self, values: &[T]) -> io::Result<Extent> {
+        let bytes: &[u8] = cast_slice(values);
+        let offset = self.written.fetch_add(bytes.len() as u64, Relaxed);
+        self.file.write_all_at(bytes, offset)?;
+        Ok(Extent { file: self.file.clone(), offset, bytes: bytes.len() })
+    }
+}
+
+impl Extent {
+    pub fn read<T: Pod>(&self) -> io::Result<Vec<T>> {
+        let mut values = vec![T::zeroed(); self.bytes / size_of::<T>()];
+        self.file.read_exact_at(cast_slice_mut(&mut values), self.offset)?;
+        Ok(values)
+    }
+}
+
+impl Shelved {
+    pub fn load(&self) -> io::Result<Cow<'_, Chunk>> {
+        Ok(Cow::Owned(match self {
+            Self::Held(chunk) => return Ok(Cow::Borrowed(chunk)),
+            Self::Ints(extent) => Chunk::Ints(extent.read()?),
+            Self::Floats(extent) => Chunk::Floats(extent.read()?),
+            Self::Texts(extents) => {
+                let [text, ends, codes] = &**extents;
+                let text = String::from_utf8(text.read()?).map_err(io::Error::other)?;
+                Chunk::Texts(Texts { text, ends: ends.read()?, codes: codes.read()? })
+            }
+        }))
+    }
+}
