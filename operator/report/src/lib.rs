@@ -1,1 +1,14 @@
+//! From a snapshot and its runs to the files that people read.
+//!
+//! [`Report`] is `report.json`, and the HTML and Markdown are views of it. [`RunView`] is one run as `sonde ask` and
+//! the trial log show it.
 
+mod chart;
+mod documents;
+mod folder;
+mod report;
+mod run_view;
+
+pub use folder::{File, save};
+pub use report::{Asked, Author, Report};
+pub use run_view::RunView;

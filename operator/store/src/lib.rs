@@ -1,1 +1,42 @@
+//! Sonde's record of its work.
+//!
+//! Postgres holds a [`Record`] for each Dataset, with its documents, its [`Task`]s and its insights. [`Artifacts`]
+//! holds what is large. Everything hangs from the record, so ending one removes all of it.
 
+mod artifacts;
+mod documents;
+mod embedder;
+mod insights;
+mod records;
+mod replies;
+mod tasks;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+pub use artifacts::{Artifacts, Download};
+pub use documents::{Kind, ReportIndex};
+pub use embedder::Embedder;
+pub use records::{LOCAL_NAMESPACE, Record};
+pub use replies::Remembered;
+use sqlx::PgPool;
+use sqlx::postgres::PgPoolOptions;
+pub use tasks::{Task, TaskEvents};
+
+#[derive(Clone)]
+pub struct Store {
+    pool: PgPool,
+}
+
+impl Store {
+    /// Connects when first used.
+    pub fn new(url: &str) -> Result<Self> {
+        let options = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(5));
+        Ok(Self { pool: options.connect_lazy(url).context("DATABASE_URL is not a Postgres URL")? })
+    }
+
+    /// Brings the schema up to date. Several processes may do so at once.
+    pub async fn migrate(&self) -> Result<()> {
+        Ok(sqlx::migrate!("../../migrations").run(&self.pool).await?)
+    }
+}

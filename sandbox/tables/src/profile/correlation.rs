@@ -148,7 +148,7 @@ fn products(tile: &[f64], width: usize, sums: &mut [f64]) {
             sums.as_mut_ptr(),
             stride,
             1,
-        )
+        );
     };
 }
 

@@ -36,7 +36,7 @@ fn row_hashes(table: &Table, columns: &[usize]) -> Result<Vec<u64>> {
             match &*table.columns[column].chunks[index].load()? {
                 Chunk::Ints(values) => mix(hashes, values.iter().map(|&value| value as u64)),
                 Chunk::Floats(values) => {
-                    mix(hashes, values.iter().map(|value| if value.is_nan() { 1 } else { (value + 0.0).to_bits() }))
+                    mix(hashes, values.iter().map(|value| if value.is_nan() { 1 } else { (value + 0.0).to_bits() }));
                 }
                 Chunk::Texts(texts) => {
                     let entries = texts.entries().map(hash_of).collect_vec();

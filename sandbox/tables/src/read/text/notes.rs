@@ -73,7 +73,7 @@ pub fn of_column(column: &Open, pieces: &[Piece]) -> Result<Vec<String>> {
             notes.push(format!("Column {name:?} was read as numbers{unit}, with {mark}: {reading}."));
         }
         Format::Date(_) if !is_plain || example.len() < 10 => {
-            notes.push(format!("Column {name:?} was read as dates: {reading}."))
+            notes.push(format!("Column {name:?} was read as dates: {reading}."));
         }
         Format::Datetime(_) if !is_plain => {
             notes.push(format!("Column {name:?} was read as times, in UTC where a zone is given: {reading}."));

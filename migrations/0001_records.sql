@@ -1,0 +1,66 @@
+-- One row for each Dataset, found by namespace and name. A UID would not survive a restore.
+CREATE EXTENSION IF NOT EXISTS vector;
+
+CREATE TABLE datasets (
+    id text PRIMARY KEY DEFAULT gen_random_uuid()::text,
+    namespace text NOT NULL,
+    name text NOT NULL,
+    -- Since when no resource has had this name.
+    orphaned_at timestamptz,
+    UNIQUE (namespace, name)
+);
+
+-- Deleted datasets whose artifacts may still exist.
+CREATE TABLE graves (
+    id text PRIMARY KEY,
+    ended_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- Finished work, by a hash of its inputs. json and not jsonb, which reorders keys and refuses some text.
+CREATE TABLE documents (
+    dataset text NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    kind text NOT NULL,
+    key text NOT NULL,
+    version integer NOT NULL,
+    body json NOT NULL,
+    PRIMARY KEY (dataset, kind, key)
+);
+
+-- Work for a Job. A launch is one Job; a task that fails through no fault of its own is launched again.
+CREATE TABLE tasks (
+    id text PRIMARY KEY,
+    dataset text NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    version integer NOT NULL,
+    owner text NOT NULL,
+    assignment json NOT NULL,
+    -- The revision whose files an attempt reads. An ingest has none.
+    revision text,
+    launch integer NOT NULL DEFAULT 0,
+    job_uid text,
+    key_digest text,
+    -- Of the last launch that ended.
+    outcome json,
+    -- Null while the current launch is open.
+    finished_at timestamptz
+);
+CREATE INDEX ON tasks (dataset);
+
+-- Model calls that are under way.
+CREATE TABLE claims (
+    dataset text NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    key text NOT NULL,
+    expires_at timestamptz NOT NULL,
+    PRIMARY KEY (dataset, key)
+);
+
+CREATE TABLE insights (
+    dataset text NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    key text NOT NULL,
+    question text NOT NULL,
+    summary text NOT NULL,
+    columns text[] NOT NULL,
+    -- all-MiniLM-L6-v2. Null until it is computed, which no report waits for.
+    embedding vector(384),
+    PRIMARY KEY (dataset, key)
+);
+CREATE INDEX ON insights (dataset) WHERE embedding IS NULL;

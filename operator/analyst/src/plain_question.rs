@@ -1,0 +1,113 @@
+//! With no model, answers a question that is plainly one of the recipes.
+//!
+//! Every word must be a column's name or a word that the recipe accounts for. So "in 2023" or "total" is never
+//! passed over in silence: the question is refused instead.
+
+use itertools::Itertools;
+use sonde_protocol::{
+    ColumnProfile, ColumnType, Compare, Correlate, Describe, Failure, Profile, Reason, Recipe, Role, TableProfile,
+    Trend,
+};
+
+const FILLERS: &str = "a an the is are was were has have does do did what which how s of in for to and with on there any it its me show tell column";
+const DESCRIBE: &str = "describe distribution distributed summary summarise summarize mean average median typical range minimum maximum min max";
+const COMMONEST: &str = "describe distribution distributed most common commonest frequent value";
+const COMPARE: &str =
+    "mean average highest lowest largest smallest differ differs difference vary varies compare by between across";
+const CORRELATE: &str =
+    "correlation correlated correlate related relate relationship relation associated association between";
+const TREND: &str = "mean average trend change changes changed over time";
+
+pub fn recipe(question: &str, profile: &Profile) -> Result<Recipe, Failure> {
+    let has_many = profile.tables.len() > 1;
+    let recipes =
+        profile.tables.iter().filter_map(|table| in_table(question, table, has_many.then(|| table.name.clone())));
+    recipes.exactly_one().map_err(|_| {
+        let advice = "this question needs a model; configure one, give a program, or ask plainly, as in \"How does COLUMN differ by COLUMN?\"";
+        Failure::new(Reason::NoModel, advice)
+    })
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.to_lowercase()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn in_table(question: &str, profile: &TableProfile, table: Option<String>) -> Option<Recipe> {
+    let mut rest = words(question);
+    let mut named: Vec<&ColumnProfile> = Vec::new();
+    for column in profile.columns.iter().sorted_by_key(|column| std::cmp::Reverse(column.name.len())) {
+        let name = words(&column.name);
+        if let Some(start) = rest.windows(name.len().max(1)).position(|window| window == name) {
+            rest.drain(start..start + name.len());
+            named.push(column);
+        }
+    }
+    let own_name = words(&profile.name);
+    rest.retain(|word| !FILLERS.split(' ').contains(&word.as_str()) && !own_name.contains(word));
+    let says =
+        |vocabulary: &str| !rest.is_empty() && rest.iter().all(|word| vocabulary.split(' ').contains(&word.as_str()));
+    // Measures come first, then groups, then times.
+    named.sort_by_key(|column| {
+        (
+            column.kind.is_temporal(),
+            column.kind == ColumnType::String,
+            column.role != Role::Measure,
+            column.distinct != 2,
+        )
+    });
+    let is_number = |column: &ColumnProfile| column.kind.is_numeric() || column.kind == ColumnType::Boolean;
+    let only_time = profile.columns.iter().filter(|column| column.kind.is_temporal()).exactly_one().ok();
+    let name = |column: &ColumnProfile| column.name.clone();
+    Some(match named[..] {
+        [column] if says(if column.kind.is_numeric() { DESCRIBE } else { COMMONEST }) => {
+            Recipe::Describe(Describe { table, column: name(column) })
+        }
+        [measure] if is_number(measure) && says(TREND) => {
+            Recipe::Trend(Trend { table, time: name(only_time?), measure: Some(name(measure)) })
+        }
+        [measure, time] if is_number(measure) && time.kind.is_temporal() && says(TREND) => {
+            Recipe::Trend(Trend { table, time: name(time), measure: Some(name(measure)) })
+        }
+        [x, y] if is_number(x) && is_number(y) && says(CORRELATE) => {
+            Recipe::Correlate(Correlate { table, x: name(x), y: name(y) })
+        }
+        [measure, by] if is_number(measure) && by.role == Role::Category && says(COMPARE) => {
+            // "Which region has the highest revenue" asks for a total, unless it says mean.
+            let is_clear = rest.iter().any(|word| {
+                ["mean", "average", "differ", "differs", "vary", "varies", "compare"].contains(&word.as_str())
+            });
+            is_clear.then(|| Recipe::Compare(Compare { table, measure: name(measure), by: name(by) }))?
+        }
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_question_that_is_wholly_understood_gets_a_recipe() {
+        let column =
+            |name: &str, kind, role| ColumnProfile { name: name.into(), kind, role, ..ColumnProfile::default() };
+        let columns = vec![
+            column("region", ColumnType::String, Role::Category),
+            column("order_value", ColumnType::Float, Role::Measure),
+        ];
+        let profile =
+            Profile { tables: vec![TableProfile { columns, ..TableProfile::default() }], ..Profile::default() };
+        let understood = recipe("Which region has the highest mean order value?", &profile).unwrap();
+        assert!(matches!(understood, Recipe::Compare(_)) && understood.columns() == ["order_value", "region"]);
+        for question in [
+            "Which region has the highest order value?",
+            "What is the mean order value in 2023?",
+            "Median order value by region",
+        ] {
+            assert_eq!(recipe(question, &profile).unwrap_err().reason, Reason::NoModel, "{question}");
+        }
+    }
+}

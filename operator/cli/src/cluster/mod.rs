@@ -1,0 +1,3 @@
+pub mod operator;
+pub mod password;
+pub mod report;

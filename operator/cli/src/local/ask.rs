@@ -1,0 +1,99 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use sonde_analyst::{Next, Question, Run};
+use sonde_crds::DEFAULT_MAX_ATTEMPTS;
+use sonde_protocol::Program;
+use sonde_report::RunView;
+
+use super::input::{LimitFlags, ReadingFlags};
+use super::session::Session;
+use crate::terminal;
+
+const SHOWN_ROWS: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A file, folder, glob or URL.
+    file: String,
+    /// The question, in plain words.
+    question: String,
+    /// Your own program, in place of a written one: a .py, .sql or .json (recipe) file.
+    #[arg(long)]
+    program: Option<PathBuf>,
+    /// Print the answer, its facts and every attempt as JSON.
+    #[arg(long)]
+    json: bool,
+    /// If the result table is cut at 500 rows, write all of it here as CSV.
+    #[arg(long, value_name = "PATH")]
+    whole_table: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+pub async fn run(arguments: Arguments) -> Result<()> {
+    let program = arguments
+        .program
+        .as_deref()
+        .map(|path| read_program(path).with_context(|| path.display().to_string()))
+        .transpose()?;
+    let input = arguments.reading.input(&arguments.file)?;
+    let spinner = terminal::spinner(&format!("Reading {}", input.name));
+    let session = Session::open(input, true).await?;
+    let mut run = Run::new(
+        Question { text: arguments.question, program },
+        arguments.limits.max_attempts.unwrap_or(DEFAULT_MAX_ATTEMPTS),
+    );
+    let show = |run: &Run| {
+        spinner.set_message(match run.next() {
+            Next::Write => format!("Writing program {}", run.attempts.len() + 1),
+            Next::Execute(_) => format!("Running attempt {}", run.attempts.len()),
+            _ => "Wording the answer".into(),
+        });
+        Ok(())
+    };
+    show(&run)?;
+    session.finish(&mut run, &arguments.limits.limits(), arguments.whole_table.as_deref(), show).await?;
+    spinner.finish_and_clear();
+    if arguments.json {
+        terminal::say_json(&RunView::of(&run))?;
+    }
+    match run.next() {
+        Next::Failed(failure) => {
+            bail!("{}", format!("{}: {failure}\n{}", failure.reason, failure.traceback).trim_end())
+        }
+        Next::Answered(insight) if !arguments.json => {
+            terminal::say(&insight.summary.to_string())?;
+            insight.takeaways.iter().try_for_each(|takeaway| terminal::say(&format!("- {takeaway}")))?;
+            if let Some(table) =
+                run.output().and_then(|output| output.table.as_ref()).filter(|table| table.rows.len() > 1)
+            {
+                let shown = &table.rows[..table.rows.len().min(SHOWN_ROWS)];
+                let rest = if shown.len() < table.total_rows {
+                    format!("\n… of {} rows", table.total_rows)
+                } else {
+                    String::new()
+                };
+                terminal::say(&format!("\n{}{rest}", terminal::table(&table.columns, shown)))?;
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_program(path: &Path) -> Result<Program> {
+    let mut text = String::new();
+    std::io::Read::read_to_string(
+        &mut encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(std::fs::File::open(path)?),
+        &mut text,
+    )?;
+    Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("py") => Program::Python(text),
+        Some("sql") => Program::Sql(text),
+        Some("json") => Program::Recipe(serde_json::from_str(&text).context("this is not a recipe")?),
+        _ => bail!("a program's name ends in .py, .sql or .json"),
+    })
+}

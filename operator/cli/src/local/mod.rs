@@ -1,0 +1,10 @@
+//! The analyst's steps on a laptop: no cluster, and no database unless one is given.
+
+pub mod ask;
+mod input;
+mod manifest;
+mod memory;
+pub mod profile;
+pub mod run;
+mod session;
+mod state;

@@ -1,0 +1,150 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use indicatif::ProgressBar;
+use sonde_analyst::{Next, Plan, Question, Run, propose};
+use sonde_crds::{DatasetSpec, JobLimits};
+use sonde_protocol::{RUNNER_VERSION, Reason, key_of};
+use sonde_report::{Asked, Author, File, Report, RunView};
+
+use super::input::{LimitFlags, ReadingFlags};
+use super::manifest::{self, Manifest};
+use super::memory::Memory;
+use super::session::Session;
+use super::state::State;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A file, folder, glob or URL.
+    #[arg(required_unless_present = "manifest", conflicts_with = "manifest")]
+    file: Option<String>,
+    /// YAML with a Dataset, its ConfigMap or Secret, and any ResearchQuestions.
+    #[arg(short = 'f', long)]
+    manifest: Option<PathBuf>,
+    /// The folder to write the report into.
+    #[arg(long, default_value = "sonde-report")]
+    out: PathBuf,
+    /// The most questions that Sonde asks; 0 only profiles [default: 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=50))]
+    questions: Option<u8>,
+    #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+pub async fn run(arguments: Arguments) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let Manifest { input, dataset, questions } = arguments.manifest(scratch.path())?;
+    let (name, spinner) = (input.name.clone(), terminal::spinner(&format!("Reading {}", input.name)));
+    let session = Session::open(input, dataset.model.as_deref() != Some("none")).await?;
+    let (state, memory) = (State::open(&arguments.out)?, Memory::open(&name).await);
+    let revision =
+        key_of(&(&session.snapshot.digest, session.model.as_ref().map(|model| &model.settings), RUNNER_VERSION));
+    let work = Work { session: &session, state: &state, revision, spinner: &spinner, out: &arguments.out };
+    spinner.set_message("Choosing questions");
+    let plan = work.plan(arguments.questions.unwrap_or(dataset.questions.count).into(), memory.as_ref()).await?;
+    let attempts = |own| arguments.limits.max_attempts.unwrap_or(own);
+    let limits = |own: &JobLimits| arguments.limits.limits().or(own).or(&dataset.limits);
+    let own = plan.questions.iter().map(|question| {
+        (Author::Sonde, Run::new(question.clone(), attempts(dataset.questions.max_attempts)), limits(&dataset.limits))
+    });
+    let peoples = questions.into_iter().map(|spec| {
+        (
+            Author::Person,
+            Run::new(Question { text: spec.question, program: spec.program }, attempts(spec.max_attempts)),
+            limits(&spec.limits),
+        )
+    });
+    let all: Vec<_> = own.chain(peoples).collect();
+    spinner.set_length(all.len() as u64);
+    spinner.set_message(format!("Answering {} questions", all.len()));
+    let asked = try_join_all(all.into_iter().map(|(author, run, limits)| work.answer(author, run, limits))).await?;
+    let report = Report::new(&name, &session.snapshot, &asked, plan.shortfall.as_ref());
+    let mut files = report.files()?;
+    files.push(trials(&asked)?);
+    sonde_report::save(&files, &arguments.out)?;
+    state.prune()?;
+    if let Some(memory) = memory {
+        memory.remember(&asked.iter().map(|asked| &asked.run).collect::<Vec<_>>()).await;
+    }
+    spinner.finish_and_clear();
+    let failures = asked.iter().filter_map(|asked| match asked.run.next() {
+        Next::Failed(failure) => Some(format!("No answer to {:?}: {failure}", asked.run.question.text)),
+        _ => None,
+    });
+    plan.shortfall
+        .iter()
+        .map(ToString::to_string)
+        .chain(failures)
+        .for_each(|problem| eprintln!("warning: {}", terminal::plain(&problem)));
+    report.summaries().zip(1..).try_for_each(|(summary, number)| terminal::say(&format!("{number}. {summary}")))?;
+    terminal::say(&format!("Report: {}", arguments.out.join("report.html").display()))
+}
+
+impl Arguments {
+    fn manifest(&self, scratch: &Path) -> Result<Manifest> {
+        let Some(path) = &self.manifest else {
+            let input = self.reading.input(self.file.as_deref().unwrap_or_default())?;
+            return Ok(Manifest { input, dataset: DatasetSpec::default(), questions: Vec::new() });
+        };
+        let mut manifest = manifest::load(path, scratch).with_context(|| path.display().to_string())?;
+        manifest.input.ingest.hints = self.reading.over(manifest.input.ingest.hints);
+        Ok(manifest)
+    }
+}
+
+struct Work<'a> {
+    session: &'a Session,
+    state: &'a State,
+    revision: String,
+    spinner: &'a ProgressBar,
+    out: &'a Path,
+}
+
+impl Work<'_> {
+    async fn plan(&self, count: usize, memory: Option<&Memory>) -> Result<Plan> {
+        let (key, Session { snapshot, model, .. }) = (key_of(&(&self.revision, count)), self.session);
+        if let Some(plan) = self.state.get::<Plan>(&key).filter(|plan| model.is_some() && plan.shortfall.is_none()) {
+            return Ok(plan);
+        }
+        let remembered = match memory.filter(|_| model.is_some()) {
+            Some(memory) => memory.recall(&snapshot.profile).await,
+            None => Vec::new(),
+        };
+        let plan = propose(snapshot, count, model.as_ref(), &remembered).await;
+        self.state.put(&key, &plan)?;
+        Ok(plan)
+    }
+
+    async fn answer(&self, author: Author, fresh: Run, limits: JobLimits) -> Result<Asked> {
+        let key = key_of(&(&self.revision, &fresh, &limits));
+        // Only a model's work is worth keeping. What this machine or the model lacked may be there now.
+        let stored = self.state.get::<Run>(&key).filter(|run| !run.calls.is_empty());
+        let mut run = Run { halt: None, ..stored.unwrap_or(fresh) };
+        if let Some(last) = run.attempts.last_mut().filter(|last| last.reason() == Reason::SandboxUnavailable) {
+            last.result = None;
+        }
+        let whole_table = self.out.join(format!("result-{}.csv", &key[..8]));
+        let keep = |run: &Run| if run.calls.is_empty() { Ok(()) } else { self.state.put(&key, run) };
+        self.session.finish(&mut run, &limits, Some(&whole_table), keep).await?;
+        self.spinner.inc(1);
+        self.spinner.set_message(format!(
+            "Answered {} of {} questions",
+            self.spinner.position(),
+            self.spinner.length().unwrap_or(0)
+        ));
+        Ok(Asked { author, run, failure: None })
+    }
+}
+
+fn trials(asked: &[Asked]) -> Result<File> {
+    let mut bytes = Vec::new();
+    for asked in asked {
+        serde_json::to_writer(&mut bytes, &RunView::of(&asked.run))?;
+        bytes.push(b'\n');
+    }
+    Ok(File { name: "trials.jsonl".into(), bytes })
+}

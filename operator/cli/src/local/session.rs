@@ -1,0 +1,104 @@
+//! One snapshot, and the means to answer questions about it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use sonde_analyst::{Next, Run};
+use sonde_controller::ATTEMPT_DISK_BYTES;
+use sonde_crds::JobLimits;
+use sonde_llm::{Provider, Settings};
+use sonde_protocol::{Failure, Limits, Output, Program, Snapshot};
+use sonde_runner::{Engine, Host, Sandbox};
+use tempfile::TempDir;
+use tokio::sync::Semaphore;
+
+use super::input::Input;
+
+pub struct Session {
+    pub snapshot: Snapshot,
+    pub model: Option<Provider>,
+    folder: TempDir,
+    cores: Semaphore,
+}
+
+impl Session {
+    pub async fn open(input: Input, wants_model: bool) -> Result<Self> {
+        let model = if wants_model { model()? } else { None };
+        let folder = tempfile::Builder::new().prefix("sonde-").tempdir()?;
+        std::fs::create_dir(data(&folder))?;
+        let snapshot = sonde_runner::ingest(input.ingest, &input.credentials, &data(&folder)).await?;
+        Ok(Self { snapshot, model, folder, cores: Semaphore::new(std::thread::available_parallelism()?.into()) })
+    }
+
+    /// Takes a run to its end, and shows it to `progress` after each step. A result table that was cut is copied
+    /// whole to `whole_table`.
+    pub async fn finish(
+        &self,
+        run: &mut Run,
+        limits: &JobLimits,
+        whole_table: Option<&Path>,
+        progress: impl Fn(&Run) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            match run.next() {
+                Next::Write | Next::Conclude(_) => run.think(&self.snapshot.profile, self.model.as_ref()).await,
+                Next::Execute(program) => {
+                    let result = self.execute(program, limits, whole_table).await?;
+                    run.record(result, None);
+                }
+                Next::Answered(_) | Next::Failed(_) => return Ok(()),
+            }
+            progress(run)?;
+        }
+    }
+
+    async fn execute(
+        &self,
+        program: &Program,
+        limits: &JobLimits,
+        whole_table: Option<&Path>,
+    ) -> Result<Result<Output, Failure>> {
+        let _core = self.cores.acquire().await?;
+        let tables: Vec<_> = self.snapshot.profile.tables.iter().map(|table| table.name.clone()).collect();
+        let limits = Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..sonde_controller::limits(limits) };
+        let mut sandbox = match Sandbox::start(
+            Engine::of(program),
+            Host::Laptop,
+            &data(&self.folder),
+            &tables,
+            limits,
+            self.folder.path(),
+        )
+        .await
+        {
+            Ok(sandbox) => sandbox,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let result = sandbox.run(program).await;
+        if let Some((from, to)) = sandbox.whole_table(&result).zip(whole_table) {
+            std::fs::copy(from, to)?;
+        }
+        Ok(result)
+    }
+}
+
+fn data(folder: &TempDir) -> PathBuf {
+    folder.path().join("snapshot")
+}
+
+fn model() -> Result<Option<Provider>> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let (url, model) = match (variable("SONDE_LLM_URL"), variable("SONDE_LLM_MODEL")) {
+        (None, None) => return Ok(None),
+        (Some(url), Some(model)) => (url, model),
+        _ => anyhow::bail!("set both SONDE_LLM_URL and SONDE_LLM_MODEL, or neither"),
+    };
+    let mut settings = Settings { url, model, api_key_env: Some("SONDE_LLM_API_KEY".into()), ..Settings::default() };
+    if let Some(most) = variable("SONDE_LLM_MAX_TOKENS") {
+        settings.max_tokens = most.parse()?;
+    }
+    if let Some(field) = variable("SONDE_LLM_TOKEN_CAP_FIELD") {
+        settings.token_cap_field = serde_json::from_value(field.into())?;
+    }
+    Ok(Some(Provider::new(settings)?))
+}

@@ -1,0 +1,44 @@
+//! Finished work, as files in the output folder, so that a second run pays for nothing twice.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub struct State {
+    folder: PathBuf,
+    used: Mutex<HashSet<PathBuf>>,
+}
+
+impl State {
+    pub fn open(out: &Path) -> Result<Self> {
+        let folder = out.join(".sonde");
+        std::fs::create_dir_all(&folder).with_context(|| out.display().to_string())?;
+        Ok(Self { folder, used: Mutex::default() })
+    }
+
+    fn path(&self, key: &str) -> PathBuf {
+        let path = self.folder.join(key).with_extension("json");
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        path
+    }
+
+    /// None for a file that an interrupt cut short, too.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_slice(&std::fs::read(self.path(key)).ok()?).ok()
+    }
+
+    pub fn put(&self, key: &str, document: &impl Serialize) -> Result<()> {
+        Ok(std::fs::write(self.path(key), serde_json::to_vec(document)?)?)
+    }
+
+    /// Removes what earlier runs left, which may be about columns that are excluded now.
+    pub fn prune(self) -> Result<()> {
+        let used = self.used.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let files = std::fs::read_dir(self.folder)?.flatten().map(|entry| entry.path());
+        Ok(files.filter(|path| !used.contains(path) && path.is_file()).try_for_each(std::fs::remove_file)?)
+    }
+}

@@ -1,0 +1,52 @@
+//! Output for a person.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish};
+use sonde_analyst::spell;
+use sonde_protocol::{Value, head};
+
+/// Users' text with nothing in it that a terminal would obey.
+pub fn plain(text: &str) -> String {
+    text.chars().map(|letter| if letter.is_control() && letter != '\n' { ' ' } else { letter }).collect()
+}
+
+pub fn say(text: &str) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", plain(text))?)
+}
+
+pub fn say_json(value: &impl serde::Serialize) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(value)?)?)
+}
+
+/// Shows on a terminal only, and clears itself.
+pub fn spinner(message: &str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(plain(message)).with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
+}
+
+/// Aligned columns, with numbers to the right.
+pub fn table(header: &[impl AsRef<str>], rows: &[Vec<Value>]) -> String {
+    let cell = |value: &Value| {
+        (if value.is_null() { String::new() } else { head(&spell(value), 32) }, value.as_number().is_some())
+    };
+    let header = header
+        .iter()
+        .enumerate()
+        .map(|(index, name)| (head(name.as_ref(), 32), rows.iter().all(|row| !matches!(row[index], Value::Text(_)))));
+    let lines: Vec<Vec<_>> =
+        std::iter::once(header.collect()).chain(rows.iter().map(|row| row.iter().map(cell).collect())).collect();
+    let widths: Vec<_> = (0..lines[0].len())
+        .map(|index| lines.iter().map(|line| line[index].0.chars().count()).max().unwrap_or(0))
+        .collect();
+    let pad = |((text, is_number), width): (&(String, bool), &usize)| {
+        if *is_number { format!("{text:>width$}") } else { format!("{text:<width$}") }
+    };
+    let line = |cells: &Vec<_>| cells.iter().zip(&widths).map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned();
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,101 @@
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::Result;
+use kube::Client;
+use kube::runtime::events::Recorder;
+use sonde_llm::Provider;
+use sonde_store::{Artifacts, Embedder, Store};
+use tokio::sync::broadcast;
+
+use crate::Settings;
+use crate::chores::Chores;
+use crate::jobs::Jobs;
+use crate::thoughts::Thoughts;
+use crate::wake::{Owner, Waker};
+use crate::watches::Caches;
+
+/// What the reconcilers, the gateway and the chores share.
+pub struct Context {
+    pub client: Client,
+    pub store: Store,
+    pub artifacts: Artifacts,
+    pub embedder: Embedder,
+    pub settings: Settings,
+    pub models: BTreeMap<String, Provider>,
+    pub caches: Caches,
+    pub waker: Waker,
+    pub recorder: Recorder,
+    pub jobs: Jobs,
+    pub thoughts: Thoughts,
+    pub chores: Chores,
+    /// The owners of tasks that changed, for Jobs that wait for a program.
+    pub task_events: broadcast::Sender<Arc<str>>,
+    pub notes: Mutex<HashMap<Owner, Notes>>,
+}
+
+/// What is worth remembering of a resource between reconciles, and safe to lose.
+#[derive(Default)]
+pub struct Notes {
+    /// Reconciles in a row that ended in an error.
+    pub errors: u32,
+    /// A Dataset's ConfigMap: which version and key were read, and the content's digest.
+    pub content: Option<(String, String)>,
+}
+
+impl Context {
+    pub async fn new(
+        client: Client,
+        store: Store,
+        artifacts: Artifacts,
+        settings: Settings,
+        waker: Waker,
+    ) -> Result<Self> {
+        let providers =
+            settings.models.providers.iter().map(|(name, own)| Ok((name.clone(), Provider::new(own.clone())?)));
+        Ok(Self {
+            models: providers.collect::<Result<_>>()?,
+            jobs: Jobs::new(&settings, waker.clone()).await,
+            thoughts: Thoughts::new(waker.clone()),
+            recorder: Recorder::new(client.clone(), "sonde".into()),
+            embedder: Embedder::default(),
+            caches: Caches::default(),
+            chores: Chores::default(),
+            task_events: broadcast::Sender::new(256),
+            notes: Mutex::default(),
+            client,
+            store,
+            artifacts,
+            settings,
+            waker,
+        })
+    }
+
+    /// Wakes a resource that changed, or lets go of all that was held for one that is gone.
+    pub fn touch(&self, owner: Owner, exists: bool) {
+        if exists {
+            self.waker.wake(owner);
+        } else {
+            self.jobs.release(&owner);
+            self.thoughts.forget(&owner);
+            locked(&self.notes).remove(&owner);
+        }
+    }
+
+    pub fn wake_if_waiting(&self, owner: Owner) {
+        if self.jobs.is_held_by(&owner) {
+            self.waker.wake(owner);
+        }
+    }
+}
+
+/// No holder of these locks can leave its data half changed, so poison is ignored.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `first`, doubled for each earlier failure, up to `most`.
+pub fn backoff(first: Duration, failures: u32, most: Duration) -> Duration {
+    first.saturating_mul(1 << failures.min(20)).min(most)
+}

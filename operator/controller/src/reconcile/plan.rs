@@ -1,0 +1,66 @@
+//! Gets the questions that Sonde asks of a revision.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use sonde_analyst::{Plan, propose, subject};
+use sonde_crds::Dataset;
+use sonde_llm::Provider;
+use sonde_protocol::{Reason, key_of};
+use sonde_store::{Kind, Record, Remembered};
+
+use super::ingest::Current;
+use crate::context::Context;
+use crate::revision::Revision;
+use crate::wake::Owner;
+
+/// The plan, unless a model is still making it, and when to try again a model that could not be reached.
+pub async fn current(
+    dataset: &Dataset,
+    owner: &Owner,
+    record: &Record,
+    current: &Current,
+    context: &Arc<Context>,
+) -> Result<(Option<Plan>, Option<Duration>)> {
+    let count = dataset.spec.questions.count.into();
+    if current.revision.model.is_none() || count == 0 {
+        return Ok((Some(propose(&current.revision.snapshot, count, None::<&Provider>, &[]).await), None));
+    }
+    let key = key_of(&(&current.key, count));
+    let plan: Option<Plan> = record.get(Kind::Plan, &key).await?;
+    if plan.as_ref().is_some_and(is_final) {
+        context.thoughts.forget(owner);
+        return Ok((plan, None));
+    }
+    let work = with_model(context.clone(), record.clone(), current.revision.clone(), key.clone(), count);
+    Ok((plan, context.thoughts.think(owner, key, work)))
+}
+
+fn is_final(plan: &Plan) -> bool {
+    plan.shortfall.as_ref().is_none_or(|failure| failure.reason != Reason::ModelUnavailable)
+}
+
+async fn with_model(
+    context: Arc<Context>,
+    record: Record,
+    revision: Arc<Revision>,
+    key: String,
+    count: usize,
+) -> Result<bool> {
+    let remembered: Vec<String> = if let Some(frozen) = record.get(Kind::Context, &key).await? {
+        frozen
+    } else {
+        let recalled = record.recall(&subject(&revision.snapshot.profile), &context.embedder).await;
+        let recalled = recalled
+            .inspect_err(|error| tracing::warn!("past insights were not retrieved: {error:#}"))
+            .unwrap_or_default();
+        record.put(Kind::Context, &key, &recalled).await?;
+        recalled
+    };
+    let provider = revision.model.as_ref().and_then(|name| context.models.get(name));
+    let model = provider.map(|model| Remembered { model, record: &record, scope: &key });
+    let plan = propose(&revision.snapshot, count, model.as_ref(), &remembered).await;
+    record.put(Kind::Plan, &key, &plan).await?;
+    Ok(is_final(&plan))
+}

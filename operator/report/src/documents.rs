@@ -1,0 +1,112 @@
+//! The report as HTML, Markdown and JSON.
+
+use anyhow::Result;
+use base64::prelude::*;
+use itertools::Itertools;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+use serde_json::json;
+use sonde_protocol::{Chart, Value};
+
+use crate::{File, Report, chart};
+
+impl Report<'_> {
+    /// The three documents, and the charts that the Markdown shows.
+    pub fn files(&self) -> Result<Vec<File>> {
+        let (mut files, mut views) = (Vec::new(), Vec::new());
+        for (finding, number) in self.findings.iter().zip(1..) {
+            let mut view = json!({"summary": finding.insight.summary, "takeaways": finding.insight.takeaways});
+            let image = match finding.chart {
+                Some(Chart::Plot(plot)) => {
+                    let drawing = chart::draw(plot)?;
+                    view["svg"] = drawing.themed().into();
+                    Some(("svg", drawing.on_white().into_bytes()))
+                }
+                Some(Chart::Png(png)) => {
+                    view["png"] = png.as_str().into();
+                    Some(("png", BASE64_STANDARD.decode(png)?))
+                }
+                None => None,
+            };
+            if let Some((extension, bytes)) = image {
+                let name = format!("charts/finding-{number}.{extension}");
+                view["image"] = name.as_str().into();
+                files.push(File { name, bytes });
+            }
+            views.push(view);
+        }
+        let (templates, values) = (templates()?, context! {report => Serde(self), views => Serde(&views)});
+        for name in ["report.html", "report.md"] {
+            files.push(File {
+                name: name.into(),
+                bytes: templates.get_template(name)?.render(values.clone())?.into_bytes(),
+            });
+        }
+        files.push(File { name: "report.json".into(), bytes: serde_json::to_vec_pretty(self)? });
+        Ok(files)
+    }
+}
+
+fn templates() -> Result<Environment<'static>> {
+    let mut templates = Environment::new();
+    templates
+        .set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()?);
+    templates.add_filter(
+        "spell",
+        |Serde(value): Serde<Value>| if value.is_null() { String::new() } else { sonde_analyst::spell(&value) },
+    );
+    templates.add_filter("md", |text: String| markdown_text(&text));
+    templates.add_filter("fenced", |code: String, language: String| fenced(&code, &language));
+    templates.add_template("report.html", include_str!("../templates/report.html"))?;
+    templates.add_template("report.css", include_str!("../templates/report.css"))?;
+    templates.add_template("report.md", include_str!("../templates/report.md"))?;
+    Ok(templates)
+}
+
+/// Text that Markdown shows as it is: no markup, link, mention or table cell can start in it.
+fn markdown_text(text: &str) -> String {
+    let line = text.split_whitespace().join(" ");
+    let mut escaped = String::new();
+    let is_word = |side: Option<char>| side.is_some_and(char::is_alphanumeric);
+    for (index, mark) in line.char_indices() {
+        let (before, after) = (&line[..index], &line[index + mark.len_utf8()..]);
+        let opens_list =
+            matches!(mark, '.' | ')') && after.starts_with(' ') && before.bytes().all(|byte| byte.is_ascii_digit());
+        match mark {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            // Hosts make links and mentions of these even when they are escaped, but not across a word joiner.
+            '@' => escaped.push_str("@\u{2060}"),
+            ':' if after.starts_with("//") => escaped.push_str(":\u{2060}"),
+            '.' if before.ends_with("www") => escaped.push_str("\u{2060}."),
+            '_' if is_word(before.chars().next_back()) && is_word(after.chars().next()) => escaped.push(mark),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '!' => escaped.extend(['\\', mark]),
+            '-' | '+' | '=' if index == 0 && !after.starts_with(|next: char| next.is_ascii_digit()) => {
+                escaped.extend(['\\', mark])
+            }
+            _ if opens_list => escaped.extend(['\\', mark]),
+            _ if mark.is_control() => {}
+            _ => escaped.push(mark),
+        }
+    }
+    escaped
+}
+
+fn fenced(code: &str, language: &str) -> String {
+    let longest = code.split(|mark| mark != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{}\n{}\n{fence}", if language == "recipe" { "json" } else { language }, code.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn users_text_makes_no_markdown() {
+        assert_eq!(markdown_text("# a|b\n<i>[x](y) order_id _z_"), r"\# a\|b &lt;i&gt;\[x\](y) order_id \_z\_");
+        assert_eq!(fenced("x = '```'", "python"), "````python\nx = '```'\n````");
+    }
+}

@@ -1,0 +1,68 @@
+use serde::Serialize;
+use sonde_analyst::{Call, Next, Run};
+use sonde_protocol::{FORMAT_VERSION, Facts, Reason, Rows};
+
+#[derive(Serialize)]
+pub struct RunView<'a> {
+    version: u32,
+    status: &'static str,
+    question: &'a str,
+    answer: Option<String>,
+    takeaways: Vec<String>,
+    /// Why there is no answer.
+    reason: Option<Reason>,
+    message: Option<&'a str>,
+    facts: Facts,
+    table: Option<&'a Rows>,
+    attempts: Vec<AttemptView<'a>>,
+    calls: &'a [Call],
+}
+
+#[derive(Serialize)]
+pub(crate) struct AttemptView<'a> {
+    number: usize,
+    language: &'static str,
+    program: String,
+    reason: Reason,
+    message: &'a str,
+    traceback: &'a str,
+    printed: &'a str,
+    job: Option<&'a str>,
+}
+
+impl<'a> RunView<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let failure = if let Next::Failed(failure) = run.next() { Some(failure) } else { None };
+        Self {
+            version: FORMAT_VERSION,
+            status: if run.insight.is_some() { "succeeded" } else { "failed" },
+            question: &run.question.text,
+            answer: run.insight.as_ref().map(|insight| insight.summary.to_string()),
+            takeaways: run.insight.iter().flat_map(|insight| &insight.takeaways).map(ToString::to_string).collect(),
+            reason: failure.map(|failure| failure.reason),
+            message: failure.map(|failure| failure.message.as_str()),
+            facts: run.output().map(|output| output.facts.clone()).unwrap_or_default(),
+            table: run.output().and_then(|output| output.table.as_ref()),
+            attempts: attempts(run),
+            calls: &run.calls,
+        }
+    }
+}
+
+pub(crate) fn attempts(run: &Run) -> Vec<AttemptView<'_>> {
+    let views = run.attempts.iter().zip(1..).map(|(attempt, number)| AttemptView {
+        number,
+        language: attempt.program.language(),
+        program: attempt.program.text(),
+        reason: attempt.reason(),
+        message: attempt.failure().map_or("", |failure| &failure.message),
+        traceback: attempt.failure().map_or("", |failure| &failure.traceback),
+        printed: match &attempt.result {
+            Some(Ok(output)) => &output.printed,
+            Some(Err(failure)) => &failure.printed,
+            None => "",
+        },
+        job: attempt.job.as_deref(),
+    });
+    views.collect()
+}

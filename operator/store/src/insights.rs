@@ -1,0 +1,73 @@
+//! What was learned, and finding it again by meaning.
+
+use anyhow::Result;
+use pgvector::Vector;
+use sonde_analyst::Run;
+use sonde_protocol::key_of;
+
+use crate::{Embedder, Record, Store};
+
+const RECALLED: i64 = 5;
+const BATCH: i64 = 32;
+
+impl Record {
+    /// Makes these runs' insights the Dataset's only ones.
+    pub async fn remember(&self, runs: &[&Run]) -> Result<()> {
+        let plain = |text: &str| text.replace('\0', "");
+        let rows = runs.iter().filter_map(|run| {
+            let insight = run.insight.as_ref()?;
+            let (question, summary) = (plain(&run.question.text), plain(&insight.summary.to_string()));
+            let columns: Vec<_> = insight.columns.iter().map(|column| plain(column)).collect();
+            Some(serde_json::json!({"key": key_of(&(&question, &summary)), "question": question, "summary": summary, "columns": columns}))
+        });
+        let query = sqlx::query(
+            "WITH given AS (SELECT * FROM json_to_recordset($2::json) AS t(key text, question text, summary text, columns text[])),
+                  outdated AS (DELETE FROM insights WHERE dataset = $1 AND key NOT IN (SELECT key FROM given))
+             INSERT INTO insights (dataset, key, question, summary, columns) SELECT $1, * FROM given ON CONFLICT DO NOTHING",
+        );
+        query.bind(&self.id).bind(rows.collect::<serde_json::Value>().to_string()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// The insights nearest to `subject` among the other Datasets of this namespace.
+    pub async fn recall(&self, subject: &str, embedder: &Embedder) -> Result<Vec<String>> {
+        macro_rules! neighbours {
+            () => {
+                "FROM insights JOIN datasets other ON other.id = dataset JOIN datasets own USING (namespace)
+                 WHERE own.id = $1 AND other.id <> $1 AND other.orphaned_at IS NULL AND embedding IS NOT NULL"
+            };
+        }
+        let any = sqlx::query_scalar(concat!("SELECT EXISTS (SELECT ", neighbours!(), ")")).bind(&self.id);
+        if !any.fetch_one(&self.pool).await? {
+            return Ok(Vec::new());
+        }
+        let vector = embedder.embed(vec![subject.to_owned()]).await?.pop().map(Vector::from);
+        let nearest =
+            concat!("SELECT question || ' ' || summary ", neighbours!(), " ORDER BY embedding <=> $2, key LIMIT $3");
+        Ok(sqlx::query_scalar(nearest).bind(&self.id).bind(vector).bind(RECALLED).fetch_all(&self.pool).await?)
+    }
+}
+
+impl Store {
+    /// Embeds every insight that has no embedding yet.
+    pub async fn embed_insights(&self, embedder: &Embedder) -> Result<()> {
+        loop {
+            let query = sqlx::query_as(
+                "SELECT dataset, key, concat_ws(' ', array_to_string(columns, ', '), question, summary)
+                 FROM insights WHERE embedding IS NULL LIMIT $1",
+            );
+            let rows: Vec<(String, String, String)> = query.bind(BATCH).fetch_all(&self.pool).await?;
+            if rows.is_empty() {
+                return Ok(());
+            }
+            let (datasets, (keys, texts)): (Vec<_>, (Vec<_>, Vec<_>)) =
+                rows.into_iter().map(|(dataset, key, text)| (dataset, (key, text))).unzip();
+            let vectors: Vec<_> = embedder.embed(texts).await?.into_iter().map(Vector::from).collect();
+            let query = sqlx::query(
+                "UPDATE insights SET embedding = t.vector FROM unnest($1::text[], $2::text[], $3::vector[]) AS t(dataset, key, vector)
+                 WHERE insights.dataset = t.dataset AND insights.key = t.key",
+            );
+            query.bind(datasets).bind(keys).bind(vectors).execute(&self.pool).await?;
+        }
+    }
+}
