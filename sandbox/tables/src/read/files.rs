@@ -114,11 +114,12 @@ impl Pattern {
 /// The files that `path` means, in order, and the name for a table that spans them. No link may lead out of `root`.
 pub fn find(root: &Path, path: &str) -> Result<(String, Vec<SourceFile>)> {
     let root = root.canonicalize()?;
-    let confined = |name: String, path: &Path| {
-        let path = path.canonicalize()?;
+    let confined = |name: String, found: &Path| {
+let shown = found.strip_prefix(&root).unwrap_or(found).display();
+let path = found.canonicalize()?;
         ensure!(
             path.starts_with(&root),
-            Failure::new(Reason::SourceRefused, format!("{name} leads out of its volume"))
+            Failure::new(Reason::SourceRefused, format!("{shown} leads out of its volume"))
         );
         Ok(SourceFile { name, path })
     };
