@@ -1,0 +1,1 @@
+"""How sources are read and profiled, seen through the command line."""

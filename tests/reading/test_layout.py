@@ -1,0 +1,122 @@
+"""Finding the table: its delimiter, its header, and which rows are data."""
+
+import pytest
+
+from tests.reading.reader import lines, workbook
+
+HEADER, ROWS = "site,units,amount", ["a,1,1.5", "b,2,2.5", "c,3,1.25", "d,9,2"]
+TOTAL = "Total,15,7.25"
+
+SURROUNDED = {
+    "comments": ["# exported", "# by hand", HEADER, *ROWS],
+    "a title with a date": ["Report,2024-01-01,", HEADER, *ROWS],
+    "account details": ["Account,123,EUR", "From,2024-01-01,", "", HEADER, *ROWS],
+    "units": [HEADER, ",pieces,kg", *ROWS],
+    "units as signs": [HEADER, ",-,$", *ROWS],
+    "blank rows": [HEADER, *ROWS[:2], ",,", "", *ROWS[2:]],
+    "a repeated header": [HEADER, *ROWS[:2], HEADER, *ROWS[2:]],
+    "a total and a footnote": [HEADER, *ROWS, TOTAL, "", "Source: the ledger"],
+    "a total with no label": [HEADER, *ROWS, ",15,7.25"],
+    "a total with a longer label": [HEADER, *ROWS, "Total (4 sites),15,7.25"],
+    "the margin of a pivot table": [HEADER, *ROWS, "All,15,7.25"],
+    "a total and an average": [HEADER, *ROWS, TOTAL, "Average,3.75,1.8125"],
+    "a total on top": [HEADER, TOTAL, *ROWS],
+    "subtotals": [HEADER, *ROWS[:2], "Subtotal,3,4", *ROWS[2:], "Subtotal,12,3.25", TOTAL],
+}
+
+
+@pytest.mark.parametrize("case", SURROUNDED)
+def test_rows_that_are_not_data_are_left_out_with_a_note(sonde, case):
+    table = sonde.read(lines(*SURROUNDED[case]))
+    assert (table.rows, table.values("units")) == (4, [1, 2, 3, 9])
+    assert table.notes
+
+
+@pytest.mark.parametrize("last", ["Total,4,1", "Notebook,,"])
+def test_a_last_row_that_only_sounds_like_a_footer_is_kept(sonde, last):
+    assert sonde.read(lines(HEADER, *ROWS, last)).rows == 5
+
+
+def test_a_total_is_left_out_even_if_its_numbers_are_excluded(sonde):
+    assert sonde.read(lines(HEADER, *ROWS, TOTAL), "--exclude", "units", "--exclude", "amount").rows == 4
+
+
+def test_a_blank_row_does_not_start_a_narrow_table_anew(sonde):
+    table = sonde.read(lines("name,score", "a,1", "b,2", "", "c,absent", "d,4", "e,5", "f,6"))
+    assert (table.names, table.rows) == (["name", "score"], 6)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["4,1,8", "5,9,2", "7,7,1"],
+        ["1,2,3", "5,9,2", "7,7,1"],
+        ["2001,2005,a", "2003,2009,b", "1999,2004,c"],
+        [f"2024-0{month}-01,2024-0{month}-03,2024-0{month}-09" for month in (1, 2, 3)],
+    ],
+    ids=["numbers", "counting", "years", "dates"],
+)
+def test_a_first_row_of_values_is_never_taken_for_names_silently(sonde, rows):
+    assert "headerLine" in sonde.read(lines(*rows)).notes
+
+
+@pytest.mark.parametrize("header", ["country,2020", "country,2020,2021", ",0,1"])
+def test_numbers_can_be_names(sonde, header):
+    assert sonde.read(lines(header, *(f"{i}" + f",{i}.5" * header.count(",") for i in range(4)))).rows == 4
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [["a;1,5", "b;2,25", "c;3,75"], ["site;weight, kg", "a;1,5", "b;2,25", "c;3,75"], ["kg", "1,5", "2,25", "3,75"]],
+    ids=["no header", "a comma in the header", "one column"],
+)
+def test_a_decimal_comma_is_not_a_delimiter(sonde, rows):
+    table = sonde.read(lines(*rows))
+    assert table.values(table.names[-1]) == [1.5, 2.25, 3.75]
+
+
+def test_a_row_name_that_r_leaves_out_of_the_header_shifts_no_column(sonde):
+    assert sonde.read(lines("units\tamount", "a\t1\t2.5", "b\t5\t3.5")).values("units") == [1, 5]
+
+
+def test_a_quote_inside_a_field_is_text(sonde):
+    assert sonde.read(lines("n,part", '1,5" pipe', '2,7" pipe')).values("part") == ['5" pipe', '7" pipe']
+
+
+def test_every_sheet_that_holds_a_table_is_read(sonde):
+    rows = [["site", "units"], ["a", 1], ["b", 5]]
+    tables = sonde.tables(sonde.write("book.xlsx", workbook(about=[["Read me"]], north=rows, south=rows)))
+    assert [(table.name, table.rows) for table in tables] == [("north", 2), ("south", 2)]
+    assert "about" in tables[0].notes
+
+
+def test_formulas_that_were_never_calculated_get_a_note(sonde):
+    assert "formula" in sonde.read(workbook(s=[["a", "twice"], [1, "=2*A2"], [3, "=2*A3"], [8, "=2*A4"]])).notes.lower()
+
+
+def test_a_merged_cell_covers_its_rows(sonde):
+    rows = [["region", "units"], ["north", 1], [None, 2], ["south", 7]]
+    table = sonde.read(workbook(lambda book: book["s"].merge_cells("A2:A3"), s=rows))
+    assert table.values("region") == ["north", "north", "south"]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"page": 1, "result": {"items": [{"n": 1}, {"n": 5}]}},
+        {"n": [1, 5]},
+        {"a": {"n": 1}, "b": {"n": 5}},
+        {"a": {"n": 1, "tags": [{"x": 1}]}, "b": {"n": 5, "tags": [{"x": 2}]}},
+        {"columns": ["n", "m"], "rows": [[1, 2], [5, 6]], "count": 2},
+        {"range": "A1:B3", "values": [["n", "m"], [1, 2], [5, 6]]},
+        [{"page": 1}, [{"n": 1}, {"n": 5}]],
+        {"schema": {"fields": [{"name": "n", "type": "integer"}]}, "data": [{"n": 1}, {"n": 5}]},
+    ],
+    ids=["wrapped", "columns", "keyed", "keyed with lists", "rows", "grid", "after details", "with a schema"],
+)
+def test_the_records_of_a_json_document_are_its_first_table(sonde, document):
+    assert sonde.tables(sonde.write("data.json", document))[0].values("n") == [1, 5]
+
+
+def test_a_null_object_adds_no_column(sonde):
+    assert sonde.read([{"n": 1, "user": {"age": 30}}, {"n": 2, "user": None}]).names == ["n", "user.age"]
