@@ -52,15 +52,19 @@ pub struct Questions {
     #[serde(default = "default_max_attempts")]
     #[schemars(range(min = 1, max = 10))]
     pub max_attempts: u8,
+    /// Findings not to ask about again, each by its id in the report or by its question.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 200))]
+    pub mute: Vec<String>,
 }
 
 fn default_count() -> u8 {
-    8
+    10
 }
 
 impl Default for Questions {
     fn default() -> Self {
-        Self { count: default_count(), max_attempts: default_max_attempts() }
+        Self { count: default_count(), max_attempts: default_max_attempts(), mute: Vec::new() }
     }
 }
 

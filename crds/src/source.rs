@@ -42,6 +42,12 @@ pub struct Source {
     pub postgres: Option<PostgresSource>,
 }
 
+impl Source {
+    pub fn is_live(&self) -> bool {
+        self.postgres.as_ref().is_some_and(|database| database.live)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ConfigMapSource {
@@ -70,6 +76,7 @@ pub struct VolumeSource {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(extend("x-kubernetes-validations" = [
     {"rule": "!(has(self.tables) && has(self.query))", "message": "set tables or query, not both"},
+    {"rule": "!(has(self.live) && self.live && has(self.query))", "message": "live goes with tables, not with query"},
 ]))]
 pub struct PostgresSource {
     /// A Secret with a connection URL under the key url, uri or DATABASE_URL.
@@ -82,4 +89,7 @@ pub struct PostgresSource {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 65536))]
     pub query: Option<String>,
+    /// Run each question's SQL on the database itself, read-only and never cached. Recipes and Python use the snapshot.
+    #[serde(default, skip_serializing_if = "sonde_protocol::is_default")]
+    pub live: bool,
 }

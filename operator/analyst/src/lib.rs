@@ -19,3 +19,4 @@ pub use conclude::Insight;
 pub use propose::{Plan, Question, propose, subject};
 pub use run::{Attempt, Call, Next, Run};
 pub use text::{Span, Text, spell};
+pub use wording::{Headline, headline};

@@ -5,12 +5,11 @@
 
 use itertools::Itertools;
 use sonde_protocol::{
-    ColumnProfile, ColumnType, Compare, Correlate, Describe, Failure, Profile, Reason, Recipe, Role, TableProfile,
-    Trend,
+    Analysis, ColumnProfile, ColumnType, Failure, Profile, Reason, Recipe, Role, TableProfile, Timeline,
 };
 
 const FILLERS: &str = "a an the is are was were has have does do did what which how s of in for to and with on there any it its me show tell column";
-const DESCRIBE: &str = "describe distribution distributed summary summarise summarize mean average median typical range minimum maximum min max";
+const DESCRIBE: &str = "describe distribution distributed summary summarise summarize mean average median typical";
 const COMMONEST: &str = "describe distribution distributed most common commonest frequent value";
 const COMPARE: &str =
     "mean average highest lowest largest smallest differ differs difference vary varies compare by between across";
@@ -20,8 +19,9 @@ const TREND: &str = "mean average trend change changes changed over time";
 
 pub fn recipe(question: &str, profile: &Profile) -> Result<Recipe, Failure> {
     let has_many = profile.tables.len() > 1;
-    let recipes =
-        profile.tables.iter().filter_map(|table| in_table(question, table, has_many.then(|| table.name.clone())));
+    let recipes = profile.tables.iter().filter_map(|table| {
+        Some(Recipe { table: has_many.then(|| table.name.clone()), ..in_table(question, table)?.into() })
+    });
     recipes.exactly_one().map_err(|_| {
         let advice = "this question needs a model; configure one, give a program, or ask plainly, as in \"How does COLUMN differ by COLUMN?\"";
         Failure::new(Reason::NoModel, advice)
@@ -36,7 +36,7 @@ fn words(text: &str) -> Vec<String> {
         .collect()
 }
 
-fn in_table(question: &str, profile: &TableProfile, table: Option<String>) -> Option<Recipe> {
+fn in_table(question: &str, profile: &TableProfile) -> Option<Analysis> {
     let mut rest = words(question);
     let mut named: Vec<&ColumnProfile> = Vec::new();
     for column in profile.columns.iter().sorted_by_key(|column| std::cmp::Reverse(column.name.len())) {
@@ -62,25 +62,24 @@ fn in_table(question: &str, profile: &TableProfile, table: Option<String>) -> Op
     let is_number = |column: &ColumnProfile| column.kind.is_numeric() || column.kind == ColumnType::Boolean;
     let only_time = profile.columns.iter().filter(|column| column.kind.is_temporal()).exactly_one().ok();
     let name = |column: &ColumnProfile| column.name.clone();
+    let trend = |time, measure| {
+        Analysis::Trend(Timeline { time: name(time), measure: Some(name(measure)), ..Timeline::default() })
+    };
     Some(match named[..] {
         [column] if says(if column.kind.is_numeric() { DESCRIBE } else { COMMONEST }) => {
-            Recipe::Describe(Describe { table, column: name(column) })
+            Analysis::Describe { column: name(column) }
         }
-        [measure] if is_number(measure) && says(TREND) => {
-            Recipe::Trend(Trend { table, time: name(only_time?), measure: Some(name(measure)) })
-        }
-        [measure, time] if is_number(measure) && time.kind.is_temporal() && says(TREND) => {
-            Recipe::Trend(Trend { table, time: name(time), measure: Some(name(measure)) })
-        }
+        [measure] if is_number(measure) && says(TREND) => trend(only_time?, measure),
+        [measure, time] if is_number(measure) && time.kind.is_temporal() && says(TREND) => trend(time, measure),
         [x, y] if is_number(x) && is_number(y) && says(CORRELATE) => {
-            Recipe::Correlate(Correlate { table, x: name(x), y: name(y) })
+            Analysis::Correlate { x: name(x), y: name(y), holding: None }
         }
         [measure, by] if is_number(measure) && by.role == Role::Category && says(COMPARE) => {
             // "Which region has the highest revenue" asks for a total, unless it says mean.
             let is_clear = rest.iter().any(|word| {
                 ["mean", "average", "differ", "differs", "vary", "varies", "compare"].contains(&word.as_str())
             });
-            is_clear.then(|| Recipe::Compare(Compare { table, measure: name(measure), by: name(by) }))?
+            is_clear.then(|| Analysis::Compare { measure: name(measure), by: name(by), min_rows: 0, holding: None })?
         }
         _ => return None,
     })
@@ -101,7 +100,10 @@ mod tests {
         let profile =
             Profile { tables: vec![TableProfile { columns, ..TableProfile::default() }], ..Profile::default() };
         let understood = recipe("Which region has the highest mean order value?", &profile).unwrap();
-        assert!(matches!(understood, Recipe::Compare(_)) && understood.columns() == ["order_value", "region"]);
+        assert!(
+            matches!(understood.analysis, Analysis::Compare { .. })
+                && understood.columns() == ["order_value", "region"]
+        );
         for question in [
             "Which region has the highest order value?",
             "What is the mean order value in 2023?",

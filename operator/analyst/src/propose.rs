@@ -35,16 +35,29 @@ pub fn subject(profile: &Profile) -> String {
 }
 
 /// Up to `count` questions. A model gets half of them, and the built-in analyst whatever is left.
-pub async fn propose(snapshot: &Snapshot, count: usize, model: Option<&impl Chat>, remembered: &[String]) -> Plan {
-    let screened = snapshot.screening.candidates.iter().take(count).map(|candidate| Question {
-        text: wording::question(&candidate.recipe, &snapshot.profile),
-        program: Some(Program::Recipe(candidate.recipe.clone())),
-    });
+pub async fn propose(
+    snapshot: &Snapshot,
+    count: usize,
+    muted: &[String],
+    model: Option<&impl Chat>,
+    remembered: &[String],
+) -> Plan {
+    let screened =
+        snapshot.screening.candidates.iter().filter(|candidate| !muted.contains(&candidate.recipe.id())).map(
+            |candidate| Question {
+                text: wording::question(&candidate.recipe, &snapshot.profile),
+                program: Some(Program::Recipe(candidate.recipe.clone().into())),
+            },
+        );
+    let screened = screened
+        .filter(|question| !muted.contains(&question.text))
+        .unique_by(|question| question.text.clone())
+        .take(count);
     let mut plan = Plan { version: FORMAT_VERSION, questions: screened.collect(), calls: Vec::new(), shortfall: None };
     let Some(model) = model.filter(|_| count > 0) else { return plan };
     let asked = plan.questions.iter().take(count / 2).map(|question| quoted(&question.text)).collect_vec();
     let remembered = remembered.iter().map(|insight| quoted(insight)).collect_vec();
-    let values = json!({"count": count.div_ceil(2), "asked": asked, "remembered": remembered});
+    let values = json!({"goal": snapshot.profile.goal.as_deref().map(quoted), "count": count.div_ceil(2), "asked": asked, "remembered": remembered});
     let item = object_schema(
         &json!({"question": {"type": "string"}, "columns": {"type": "array", "items": {"type": "string"}}}),
     );
@@ -57,7 +70,10 @@ pub async fn propose(snapshot: &Snapshot, count: usize, model: Option<&impl Chat
     };
     match Call::make(model, request, &mut plan.calls).await {
         Ok(reply) => {
-            let own = usable(&reply.text, &snapshot.profile, &plan.questions).take(count.div_ceil(2)).collect_vec();
+            let own = usable(&reply.text, &snapshot.profile, &plan.questions)
+                .filter(|question| !muted.contains(&question.text))
+                .take(count.div_ceil(2))
+                .collect_vec();
             let none = || Failure::new(Reason::MalformedResult, "the model proposed no usable question");
             plan.shortfall = own.is_empty().then(none);
             plan.questions.truncate(count - own.len());

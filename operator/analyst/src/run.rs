@@ -121,7 +121,7 @@ impl Run {
         match (&self.question.program, model) {
             (Some(program), _) => Ok((program.clone(), None)),
             (None, Some(model)) => write::write(self, profile, model).await,
-            (None, None) => Ok((Program::Recipe(plain_question::recipe(&self.question.text, profile)?), None)),
+            (None, None) => Ok((Program::Recipe(plain_question::recipe(&self.question.text, profile)?.into()), None)),
         }
     }
 

@@ -60,7 +60,7 @@ pub(crate) fn citable(output: &Output) -> Facts {
 pub fn spell(value: &Value) -> String {
     match *value {
         Value::Null => "missing".into(),
-        Value::Integer(whole) if whole.unsigned_abs() < 10_000 => whole.to_string(),
+        Value::Integer(whole) if (1700..2200).contains(&whole) => whole.to_string(),
         Value::Integer(whole) => grouped(&whole.to_string()),
         Value::Float(real) if real.fract() == 0.0 && real.abs() < 1e15 => spell(&Value::Integer(real as i64)),
         Value::Float(real) => match real.abs() {

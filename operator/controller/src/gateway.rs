@@ -177,16 +177,15 @@ async fn input(State(context): State<Arc<Context>>, Caller { task, file }: Calle
 }
 
 async fn output(State(context): State<Arc<Context>>, Caller { task, file }: Caller, body: Body) -> Result<(), Refusal> {
-    let (folder, mut allowance) = match &task.assignment {
+    let folder = match &task.assignment {
         _ if task.ended.is_some() => return Err(forbidden("this task has ended")),
-        Assignment::Ingest(ingest) if is_table_file(&file) => {
-            (snapshot_folder(&task.record, &task.id), ingest.limits.disk_bytes)
-        }
-        Assignment::Attempt(attempt) if file == WHOLE_TABLE_FILE => {
-            (attempt_folder(&task.record, &task.id), attempt.limits.disk_bytes)
+        Assignment::Ingest(_) if is_table_file(&file) => snapshot_folder(&task.record, &task.id),
+        Assignment::Attempt(_) | Assignment::LiveQuery(_) if file == WHOLE_TABLE_FILE => {
+            attempt_folder(&task.record, &task.id)
         }
         _ => return Err(forbidden("that is not an output of this task")),
     };
+    let mut allowance = task.assignment.limits().disk_bytes;
     let bounded = body.into_data_stream().map(|bytes| {
         let bytes = bytes?;
         allowance =

@@ -56,6 +56,7 @@ fn templates() -> Result<Environment<'static>> {
         "spell",
         |Serde(value): Serde<Value>| if value.is_null() { String::new() } else { sonde_analyst::spell(&value) },
     );
+    templates.add_filter("json", |Serde(value): Serde<serde_json::Value>| value.to_string());
     templates.add_filter("md", |text: String| markdown_text(&text));
     templates.add_filter("fenced", |code: String, language: String| fenced(&code, &language));
     templates.add_template("report.html", include_str!("../templates/report.html"))?;

@@ -6,6 +6,7 @@
 mod chart;
 mod documents;
 mod folder;
+mod meaning;
 mod report;
 mod run_view;
 

@@ -1,8 +1,12 @@
 use itertools::Itertools;
 use serde::Serialize;
-use sonde_analyst::{Insight, Run};
-use sonde_protocol::{Chart, FORMAT_VERSION, Facts, Failure, Profile, Program, Reason, Rows, Snapshot, Value, Warning};
+use sonde_analyst::{Insight, Run, spell};
+use sonde_protocol::{
+    Analysis, Candidate, Chart, FORMAT_VERSION, Facts, Failure, Figure, Meaning, Profile, Program, Reason, Rows,
+    Screening, Snapshot, Value, Warning,
+};
 
+use crate::meaning;
 use crate::run_view::{self, AttemptView};
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -30,15 +34,21 @@ pub struct Report<'a> {
     snapshot: &'a str,
     /// What is missing from the report, and why.
     notices: Vec<String>,
+    /// What most readers look for first.
+    headline: Vec<HeadlineFigure<'a>>,
     pub(crate) findings: Vec<Finding<'a>>,
     failed: Vec<Failed<'a>>,
     warnings: Vec<TableWarning<'a>>,
+    /// For each table, how it was understood.
+    meanings: Vec<Understood<'a>>,
     hypotheses_screened: usize,
     profile: &'a Profile,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Finding<'a> {
+    /// What `questions.mute` takes.
+    id: String,
     pub question: &'a str,
     summary: String,
     takeaways: Vec<String>,
@@ -66,6 +76,23 @@ struct Failed<'a> {
 }
 
 #[derive(Serialize)]
+struct HeadlineFigure<'a> {
+    label: String,
+    value: String,
+    detail: String,
+    #[serde(flatten)]
+    figure: Option<&'a Figure>,
+}
+
+#[derive(Serialize)]
+struct Understood<'a> {
+    table: &'a str,
+    sentences: Vec<String>,
+    #[serde(flatten)]
+    meaning: &'a Meaning,
+}
+
+#[derive(Serialize)]
 struct TableWarning<'a> {
     table: &'a str,
     #[serde(flatten)]
@@ -76,12 +103,24 @@ impl<'a> Report<'a> {
     /// `asked` has Sonde's own questions in the order of its plan.
     pub fn new(dataset: &'a str, snapshot: &'a Snapshot, asked: &'a [Asked], shortfall: Option<&Failure>) -> Self {
         let findings = asked.iter().filter_map(|asked| Finding::of(asked, snapshot));
-        let rank = |finding: &Finding| match (finding.asked_by, finding.significant, finding.program) {
-            (Author::Person, ..) => 0,
-            (_, Some(true), _) => 1,
-            (_, _, Program::Sql(_) | Program::Python(_)) => 2,
-            _ => 3,
-        };
+        let Screening { candidates, meanings, tests, .. } = &snapshot.screening;
+        // People's questions come first. The rest keep the plan's order, but for plain descriptions, which come last.
+        let is_filler = |finding: &Finding| matches!(finding.program, Program::Recipe(recipe) if matches!(recipe.analysis, Analysis::Describe { .. }) && recipe.weight.is_none() && recipe.derive.is_empty());
+        let rank = |finding: &Finding| (finding.asked_by != Author::Person, is_filler(finding));
+        let is_relation = |candidate: &Candidate| candidate.q_value.is_some_and(|q| q <= SIGNIFICANCE);
+        let nothing = (*tests > 0 && !candidates.iter().any(is_relation)).then(|| {
+            format!(
+                "No difference, relation or trend in this data stands out from chance. Sonde screened {} hypotheses.",
+                spell(&(*tests).into())
+            )
+        });
+        let shortfall =
+            shortfall.map(|failure| format!("Only the built-in analyst's questions were asked, since {failure}."));
+        let understood = snapshot.profile.tables.iter().zip(meanings).map(|(table, meaning)| Understood {
+            table: &table.name,
+            sentences: meaning::sentences(table, meaning),
+            meaning,
+        });
         let warnings = snapshot
             .profile
             .tables
@@ -91,16 +130,19 @@ impl<'a> Report<'a> {
             version: FORMAT_VERSION,
             dataset,
             snapshot: &snapshot.digest,
-            notices: shortfall
-                .iter()
-                .map(|failure| format!("Only the built-in analyst's questions were asked, since {failure}."))
-                .collect(),
+            notices: nothing.into_iter().chain(shortfall).collect(),
+            headline: headline(snapshot),
+            meanings: understood.collect(),
             findings: findings.sorted_by_key(rank).collect(),
             failed: asked.iter().filter_map(Failed::of).collect(),
             warnings: warnings.collect(),
-            hypotheses_screened: snapshot.screening.tests,
+            hypotheses_screened: *tests,
             profile: &snapshot.profile,
         }
+    }
+
+    pub fn notices(&self) -> impl Iterator<Item = &str> {
+        self.notices.iter().map(String::as_str)
     }
 
     /// Each finding's sentence, best first.
@@ -109,10 +151,47 @@ impl<'a> Report<'a> {
     }
 }
 
+/// The size of the data and its period, then the figures that screening computed.
+fn headline(snapshot: &Snapshot) -> Vec<HeadlineFigure<'_>> {
+    let (profile, screening) = (&snapshot.profile, &snapshot.screening);
+    let plain = |label: &str, value: String, detail: String| HeadlineFigure {
+        label: label.to_owned(),
+        value,
+        detail,
+        figure: None,
+    };
+    let (rows, columns) =
+        profile.tables.iter().fold((0, 0), |(rows, columns), table| (rows + table.rows, columns + table.columns.len()));
+    let tables = if profile.tables.len() > 1 { format!(" in {} tables", profile.tables.len()) } else { String::new() };
+    let dated = profile
+        .tables
+        .iter()
+        .zip(&screening.meanings)
+        .filter_map(|(table, meaning)| Some((table.rows, table.column(meaning.time.as_ref()?)?)));
+    let period = dated.max_by_key(|(rows, _)| *rows).filter(|(_, time)| !time.sensitive).map(|(_, time)| {
+        let [first, last] = [&time.min, &time.max].map(|end| end.to_string().chars().take(10).collect::<String>());
+        plain("Period", format!("{first} to {last}"), format!("by {}", time.name))
+    });
+    let figures = screening.headline.iter().map(|figure| {
+        let words = sonde_analyst::headline(figure, profile);
+        HeadlineFigure {
+            label: words.label,
+            value: words.value,
+            detail: words.detail.to_string(),
+            figure: Some(figure),
+        }
+    });
+    [plain("Rows", spell(&rows.into()), format!("{columns} columns{tables}"))]
+        .into_iter()
+        .chain(period)
+        .chain(figures)
+        .collect()
+}
+
 impl<'a> Finding<'a> {
     fn of(Asked { author, run, .. }: &'a Asked, snapshot: &Snapshot) -> Option<Self> {
         let (insight, output, program) = (run.insight.as_ref()?, run.output()?, run.program()?);
-        let recipe = if let Program::Recipe(recipe) = program { Some(recipe) } else { None };
+        let recipe = if let Program::Recipe(recipe) = program { Some(&**recipe) } else { None };
         let q_value = snapshot
             .screening
             .candidates
@@ -123,6 +202,7 @@ impl<'a> Finding<'a> {
         let p_value =
             recipe.and(output.facts.get("p_value")).and_then(Value::as_number).filter(|_| *author == Author::Person);
         Some(Self {
+            id: recipe.map_or_else(|| run.question.text.clone(), sonde_protocol::Recipe::id),
             question: &run.question.text,
             summary: insight.summary.to_string(),
             takeaways: insight.takeaways.iter().map(ToString::to_string).collect(),

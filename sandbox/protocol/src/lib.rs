@@ -4,6 +4,7 @@
 //! [`Outcome`] comes back: a snapshot with its [`Profile`], an [`Output`], or a [`Failure`].
 
 mod chart;
+mod derived;
 mod failure;
 mod output;
 mod profile;
@@ -14,6 +15,7 @@ mod snapshot;
 mod task;
 
 pub use chart::*;
+pub use derived::*;
 pub use failure::*;
 pub use output::*;
 pub use profile::*;

@@ -9,6 +9,8 @@ pub struct Profile {
     pub version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
     pub tables: Vec<TableProfile>,
 }
 

@@ -8,7 +8,7 @@ use crate::Recipe;
 #[serde(rename_all = "camelCase")]
 pub enum Program {
     /// A typed description of an analysis, run by Sonde's own code.
-    Recipe(Recipe),
+    Recipe(Box<Recipe>),
     /// One read-only query. It sees each table by name, and a lone table also as `data`.
     Sql(#[schemars(length(min = 1, max = 65536))] String),
     /// A script that sees `tables` and `df`, and sets `result` or defines `analyze(df)`.

@@ -11,6 +11,22 @@ pub struct Hints {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 4096))]
     pub description: Option<String>,
+    /// What you want to learn, in your own words. Findings about what it names rank higher.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 2000))]
+    pub goal: Option<String>,
+    /// The column that matters most. The report opens with what drives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// The column that says when each row happened, or none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// The column that names what has one row for each time, such as a country; or none, if every row is independent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+    /// Use periods that the data covers only in part, or with fewer entities, for trends and spikes too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep_incomplete_periods: bool,
     /// Overrides for decisions that Sonde otherwise makes, and notes, by itself.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: Reading,
@@ -84,6 +100,19 @@ pub struct ColumnHint {
     /// How the analyst uses the column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    /// What kind of measure the column is, and so whether it may be summed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<MeasureKind>,
+    /// For a ratio, the column that it was divided by. Its means are weighted by that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub denominator: Option<String>,
+    /// The key that this column refers to, as table.column; or none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub references: Option<String>,
+    /// Values whose rows findings leave out, such as -999 or Total. With an empty list every value is real.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 20))]
+    pub not_real: Option<Vec<String>>,
     /// Like reading.decimal, for this column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<Decimal>,
@@ -121,10 +150,31 @@ pub enum DateOrder {
     YearFirst,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum MeasureKind {
+    Additive,
+    Level,
+    Ratio,
+    RunningTotal,
+    Weight,
+}
+
+/// In place of a column's name: there is no such column, so do not look for one.
+pub const NONE: &str = "none";
+
 impl ColumnHint {
     /// Case is ignored, so that a change of capitals in the source cannot undo an exclusion.
     pub fn names(&self, table: &str, column: &str) -> bool {
-        self.name.to_lowercase() == column.to_lowercase() && self.table.as_ref().is_none_or(|own| own == table)
+        // An exclusion also covers a nested object's fields, and a repeat of the name.
+        let is_covered = |rest: &str| {
+            rest.starts_with('.') || rest.strip_prefix('_').is_some_and(|number| number.parse::<u16>().is_ok())
+        };
+        column
+            .to_lowercase()
+            .strip_prefix(&self.name.to_lowercase())
+            .is_some_and(|rest| rest.is_empty() || self.exclude && is_covered(rest))
+            && self.table.as_ref().is_none_or(|own| own == table)
     }
 }
 
@@ -138,6 +188,10 @@ impl Hints {
             exclude: hint.exclude || all.exclude,
             kind: hint.kind.or(all.kind),
             role: hint.role.or(all.role),
+            measure: hint.measure.or(all.measure),
+            denominator: hint.denominator.or(all.denominator),
+            references: hint.references.or(all.references),
+            not_real: hint.not_real.or(all.not_real),
             decimal: hint.decimal.or(all.decimal),
             date_order: hint.date_order.or(all.date_order),
             null_values: hint.null_values.or(all.null_values),

@@ -1,12 +1,12 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Profile, Recipe};
+use crate::{Facts, Link, Match, MeasureKind, Profile, Recipe};
 
 /// The data at one moment: a Parquet file for each table, their profile, and what screening found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Snapshot {
-    /// Of the files and the profile. Equal data has an equal digest, wherever it came from.
+    /// Of the files, the profile and the screening. Equal data has an equal digest, wherever it came from.
     pub digest: String,
     pub profile: Profile,
     pub screening: Screening,
@@ -17,8 +17,54 @@ pub struct Snapshot {
 pub struct Screening {
     /// How many hypotheses the false discovery rate is controlled over.
     pub tests: usize,
-    /// Best first.
+    /// For each table of the profile.
+    pub meanings: Vec<Meaning>,
+    pub headline: Vec<Figure>,
+    /// Best first, with each thing said once.
     pub candidates: Vec<Candidate>,
+}
+
+/// What a table's rows and columns were taken to be.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Meaning {
+    pub time: Option<String>,
+    /// What has one row for each time.
+    pub panel: Option<String>,
+    /// Entities that repeat, each with the columns that only describe it.
+    pub attributes: Vec<(String, Vec<String>)>,
+    pub measures: Vec<Measure>,
+    /// Columns that follow from others, each with those others.
+    pub formulas: Vec<(String, Vec<String>)>,
+    pub links: Vec<Link>,
+    /// Sentinels and subtotal rows.
+    pub not_real: Vec<Match>,
+    pub last_period: Option<Coverage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measure {
+    pub column: String,
+    pub kind: MeasureKind,
+    pub denominator: Option<String>,
+}
+
+/// A last time at which fewer entities report than before.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Coverage {
+    pub time: String,
+    pub entities: usize,
+    pub usual: usize,
+}
+
+/// A headline figure, computed from all rows while they were at hand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Figure {
+    pub recipe: Recipe,
+    pub facts: Facts,
 }
 
 /// Something worth asking about, and the recipe that answers it.

@@ -23,8 +23,9 @@ pub const SECRET_PREFIX: &str = "SOURCE_";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Assignment {
-    Ingest(Ingest),
+    Ingest(Box<Ingest>),
     Attempt(Attempt),
+    LiveQuery(Box<LiveQuery>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,23 @@ pub struct Ingest {
     pub limits: Limits,
     /// The administrator lets this Job ask the cloud's metadata service for its ServiceAccount's identity.
     pub metadata_identity: bool,
+}
+
+/// SQL to run on the source's own database.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LiveQuery {
+    pub source: Ingest,
+    pub sql: String,
+}
+
+impl Assignment {
+    pub fn limits(&self) -> Limits {
+        match self {
+            Self::Ingest(ingest) => ingest.limits,
+            Self::Attempt(attempt) => attempt.limits,
+            Self::LiveQuery(query) => query.source.limits,
+        }
+    }
 }
 
 /// Where data is kept.

@@ -3,31 +3,31 @@
 use std::path::Path;
 
 use anyhow::Result;
-use sonde_protocol::{Failure, Ingest, Profile, Reason, Snapshot, key_of};
+use sonde_protocol::{Failure, Hints, Ingest, Profile, Reason, Snapshot, key_of};
 use sonde_tables::{Shelf, Table};
 
 use crate::source::{self, Credentials};
 
 /// Reads, profiles and screens the source, and writes its tables into `folder`.
 pub async fn ingest(task: Ingest, credentials: &Credentials, folder: &Path) -> Result<Snapshot, Failure> {
-    with_profile(task, credentials, folder, |tables, profile, folder| {
+    with_profile(task, credentials, folder, |tables, profile, hints, folder| {
         let files = sonde_tables::save(tables, folder)?;
-        let screening = sonde_tables::screen(tables, &profile)?;
-        Ok(Snapshot { digest: key_of(&(files, &profile)), profile, screening })
+        let screening = sonde_tables::screen(tables, &profile, hints)?;
+        Ok(Snapshot { digest: key_of(&(files, &profile, &screening)), profile, screening })
     })
     .await
 }
 
 /// Reads and profiles the source, with `folder` for scratch files.
 pub async fn profile(task: Ingest, credentials: &Credentials, folder: &Path) -> Result<Profile, Failure> {
-    with_profile(task, credentials, folder, |_, profile, _| Ok(profile)).await
+    with_profile(task, credentials, folder, |_, profile, _, _| Ok(profile)).await
 }
 
 async fn with_profile<T: Send + 'static>(
     task: Ingest,
     credentials: &Credentials,
     folder: &Path,
-    finish: fn(&[Table], Profile, &Path) -> Result<T>,
+    finish: fn(&[Table], Profile, &Hints, &Path) -> Result<T>,
 ) -> Result<T, Failure> {
     let downloads = tempfile::tempdir_in(folder).map_err(|error| Failure::from(&error))?;
     let fetched = source::fetch(&task, credentials, downloads.path()).await;
@@ -37,14 +37,14 @@ async fn with_profile<T: Send + 'static>(
         let shelf = Shelf::new(&folder, task.limits.memory_bytes)?;
         let tables = fetched.read(&task.hints, &shelf)?;
         drop(downloads);
-        finish(&tables, sonde_tables::profile(&tables, &task.hints, &shelf)?, &folder)
+        finish(&tables, sonde_tables::profile(&tables, &task.hints, &shelf)?, &task.hints, &folder)
     });
     let result =
         work.await.unwrap_or_else(|_| Err(anyhow::anyhow!("the file is damaged in a way that stopped its reader")));
     result.map_err(|error| classify(&error, Reason::Unreadable))
 }
 
-fn classify(error: &anyhow::Error, otherwise: Reason) -> Failure {
+pub(crate) fn classify(error: &anyhow::Error, otherwise: Reason) -> Failure {
     let of_machine = |reason: &Reason| matches!(reason, Reason::DiskFull | Reason::OutOfMemory);
     let failure = error.chain().find_map(|cause| cause.downcast_ref::<Failure>());
     let from_io = || {

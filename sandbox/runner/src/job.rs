@@ -34,7 +34,14 @@ async fn work() -> Result<()> {
     let folder = Path::new(WORK_FOLDER).join("snapshot");
     std::fs::create_dir_all(&folder)?;
     let outcome = match assignment {
-        Assignment::Ingest(task) => ingest(task, &gateway, &folder).await?,
+        Assignment::Ingest(task) => ingest(*task, &gateway, &folder).await?,
+        Assignment::LiveQuery(task) => {
+            let result = crate::ask_live(&task, &Credentials::from_environment(), &folder).await;
+            if folder.join(WHOLE_TABLE_FILE).is_file() {
+                gateway.upload(WHOLE_TABLE_FILE, &folder.join(WHOLE_TABLE_FILE)).await?;
+            }
+            result.into()
+        }
         Assignment::Attempt(task) => match attempt(task, &gateway, &folder).await? {
             Some(outcome) => outcome,
             None => return Ok(()),

@@ -6,6 +6,7 @@
 mod gateway;
 mod ingest;
 pub mod job;
+mod live;
 pub mod native;
 mod outputs;
 mod python;
@@ -15,6 +16,7 @@ mod supervise;
 mod wall;
 
 pub use ingest::{ingest, profile};
+pub use live::ask_live;
 pub use sandbox::{Engine, Host, Sandbox};
 pub use source::Credentials;
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use polars::prelude::*;
 use rayon::prelude::*;
-use sonde_protocol::{ColumnType, Failure, Reason, digest_of_stream, table_file};
+use sonde_protocol::{ColumnType, digest_of_stream, table_file};
 
 use crate::chunk::{Chunk, NULL_INT};
 use crate::shelf::Shelved;
@@ -28,16 +28,6 @@ pub struct Saved<'a> {
 impl Saved<'_> {
     pub(crate) fn files(&self) -> impl Iterator<Item = (&str, PathBuf)> {
         self.tables.iter().enumerate().map(|(index, name)| (name.as_str(), self.folder.join(table_file(index))))
-    }
-
-    /// The named table's file, or else the first's.
-    pub(crate) fn file(&self, name: Option<&str>) -> Result<PathBuf, Failure> {
-        let found = self.files().find(|(own, _)| name.is_none_or(|name| name == *own));
-        found.map(|(_, path)| path).ok_or_else(|| {
-            let message =
-                format!("there is no table {:?}; the tables are {}", name.unwrap_or(""), self.tables.join(", "));
-            Failure::new(Reason::UnknownTable, message)
-        })
     }
 }
 

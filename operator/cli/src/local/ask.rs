@@ -6,7 +6,7 @@ use sonde_crds::DEFAULT_MAX_ATTEMPTS;
 use sonde_protocol::Program;
 use sonde_report::RunView;
 
-use super::input::{LimitFlags, ReadingFlags};
+use super::input::{Input, LimitFlags, ReadingFlags};
 use super::session::Session;
 use crate::terminal;
 
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Your own program, in place of a written one: a .py, .sql or .json (recipe) file.
     #[arg(long)]
     program: Option<PathBuf>,
+    /// With a Postgres URL, run SQL on the database itself and not on a snapshot.
+    #[arg(long)]
+    live: bool,
     /// Print the answer, its facts and every attempt as JSON.
     #[arg(long)]
     json: bool,
@@ -39,7 +42,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         .as_deref()
         .map(|path| read_program(path).with_context(|| path.display().to_string()))
         .transpose()?;
-    let input = arguments.reading.input(&arguments.file)?;
+    let input = Input { is_live: arguments.live, ..arguments.reading.input(&arguments.file)? };
     let spinner = terminal::spinner(&format!("Reading {}", input.name));
     let session = Session::open(input, true).await?;
     let mut run = Run::new(

@@ -14,10 +14,13 @@ use sonde_runner::Credentials;
 const READING_MEMORY: u64 = 4 << 30;
 
 /// A source, with its credentials.
+#[derive(Clone)]
 pub struct Input {
     pub name: String,
     pub ingest: Ingest,
     pub credentials: Credentials,
+    /// SQL runs on the source's own database.
+    pub is_live: bool,
 }
 
 /// Each flag mirrors a field of the Dataset's `spec.reading` or `spec.columns`.
@@ -27,6 +30,18 @@ pub struct ReadingFlags {
     /// What the data is about.
     #[arg(long)]
     description: Option<String>,
+    /// What you want to learn. Findings about what it names rank higher.
+    #[arg(long)]
+    goal: Option<String>,
+    /// The column that matters most.
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// The column that says when each row happened, or none.
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// The column that names what has one row for each time, or none.
+    #[arg(long, value_name = "COLUMN")]
+    entity: Option<String>,
     /// csv, json, excel, parquet or sqlite.
     #[arg(long, value_parser = named::<FileFormat>)]
     format: Option<FileFormat>,
@@ -125,6 +140,10 @@ impl ReadingFlags {
             null_values: self.null_values.clone().or(given.null_values),
             show_sensitive_values: self.show_sensitive_values || given.show_sensitive_values,
         };
+        hints.goal = self.goal.clone().or(hints.goal);
+        hints.target = self.target.clone().or(hints.target);
+        hints.time = self.time.clone().or(hints.time);
+        hints.entity = self.entity.clone().or(hints.entity);
         hints.description = self.description.clone().or(hints.description);
         hints
     }
@@ -151,6 +170,7 @@ impl ReadingFlags {
             name,
             ingest: Ingest { place, hints, limits: reading_limits(), metadata_identity: false },
             credentials,
+            is_live: false,
         })
     }
 }

@@ -77,7 +77,11 @@ pub fn load(path: &Path, scratch: &Path) -> Result<Manifest> {
     });
     let questions = questions.collect::<Result<_>>()?;
     let ingest = sonde_controller::ingest_of(&spec, &root, None, reading_limits());
-    Ok(Manifest { input: Input { name, ingest, credentials }, dataset: spec, questions })
+    Ok(Manifest {
+        input: Input { name, ingest, credentials, is_live: spec.source.is_live() },
+        dataset: spec,
+        questions,
+    })
 }
 
 /// Refuses a misspelled field, as the API server would. serde alone cannot, beside flattened ones.

@@ -26,9 +26,12 @@ pub struct Arguments {
     /// The folder to write the report into.
     #[arg(long, default_value = "sonde-report")]
     out: PathBuf,
-    /// The most questions that Sonde asks; 0 only profiles [default: 8]
+    /// The most questions that Sonde asks; 0 only profiles [default: 10]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=50))]
     questions: Option<u8>,
+    /// Leave out a finding, by its id or its question. May be repeated.
+    #[arg(long, value_name = "ID")]
+    mute: Vec<String>,
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
@@ -45,7 +48,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         key_of(&(&session.snapshot.digest, session.model.as_ref().map(|model| &model.settings), RUNNER_VERSION));
     let work = Work { session: &session, state: &state, revision, spinner: &spinner, out: &arguments.out };
     spinner.set_message("Choosing questions");
-    let plan = work.plan(arguments.questions.unwrap_or(dataset.questions.count).into(), memory.as_ref()).await?;
+    let muted = [&dataset.questions.mute[..], &arguments.mute].concat();
+    let plan =
+        work.plan(arguments.questions.unwrap_or(dataset.questions.count).into(), &muted, memory.as_ref()).await?;
     let attempts = |own| arguments.limits.max_attempts.unwrap_or(own);
     let limits = |own: &JobLimits| arguments.limits.limits().or(own).or(&dataset.limits);
     let own = plan.questions.iter().map(|question| {
@@ -80,6 +85,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         .map(ToString::to_string)
         .chain(failures)
         .for_each(|problem| eprintln!("warning: {}", terminal::plain(&problem)));
+    report.notices().try_for_each(terminal::say)?;
     report.summaries().zip(1..).try_for_each(|(summary, number)| terminal::say(&format!("{number}. {summary}")))?;
     terminal::say(&format!("Report: {}", arguments.out.join("report.html").display()))
 }
@@ -105,8 +111,8 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    async fn plan(&self, count: usize, memory: Option<&Memory>) -> Result<Plan> {
-        let (key, Session { snapshot, model, .. }) = (key_of(&(&self.revision, count)), self.session);
+    async fn plan(&self, count: usize, muted: &[String], memory: Option<&Memory>) -> Result<Plan> {
+        let (key, Session { snapshot, model, .. }) = (key_of(&(&self.revision, count, muted)), self.session);
         if let Some(plan) = self.state.get::<Plan>(&key).filter(|plan| model.is_some() && plan.shortfall.is_none()) {
             return Ok(plan);
         }
@@ -114,7 +120,7 @@ impl Work<'_> {
             Some(memory) => memory.recall(&snapshot.profile).await,
             None => Vec::new(),
         };
-        let plan = propose(snapshot, count, model.as_ref(), &remembered).await;
+        let plan = propose(snapshot, count, muted, model.as_ref(), &remembered).await;
         self.state.put(&key, &plan)?;
         Ok(plan)
     }

@@ -7,7 +7,7 @@ use sonde_analyst::{Next, Run};
 use sonde_controller::ATTEMPT_DISK_BYTES;
 use sonde_crds::JobLimits;
 use sonde_llm::{Provider, Settings};
-use sonde_protocol::{Failure, Limits, Output, Program, Snapshot};
+use sonde_protocol::{Failure, Ingest, Limits, LiveQuery, Output, Program, Snapshot, WHOLE_TABLE_FILE};
 use sonde_runner::{Engine, Host, Sandbox};
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
@@ -17,6 +17,7 @@ use super::input::Input;
 pub struct Session {
     pub snapshot: Snapshot,
     pub model: Option<Provider>,
+    live: Option<Input>,
     folder: TempDir,
     cores: Semaphore,
 }
@@ -26,8 +27,9 @@ impl Session {
         let model = if wants_model { model()? } else { None };
         let folder = tempfile::Builder::new().prefix("sonde-").tempdir()?;
         std::fs::create_dir(data(&folder))?;
+        let live = input.is_live.then(|| input.clone());
         let snapshot = sonde_runner::ingest(input.ingest, &input.credentials, &data(&folder)).await?;
-        Ok(Self { snapshot, model, folder, cores: Semaphore::new(std::thread::available_parallelism()?.into()) })
+        Ok(Self { snapshot, model, live, folder, cores: Semaphore::new(std::thread::available_parallelism()?.into()) })
     }
 
     /// Takes a run to its end, and shows it to `progress` after each step. A result table that was cut is copied
@@ -61,6 +63,17 @@ impl Session {
         let _core = self.cores.acquire().await?;
         let tables: Vec<_> = self.snapshot.profile.tables.iter().map(|table| table.name.clone()).collect();
         let limits = Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..sonde_controller::limits(limits) };
+        let keep =
+            |table: Option<PathBuf>| table.zip(whole_table).map(|(from, to)| std::fs::copy(from, to)).transpose();
+        if let (Some(input), Program::Sql(sql)) = (&self.live, program) {
+            let (task, folder) = (
+                LiveQuery { source: Ingest { limits, ..input.ingest.clone() }, sql: sql.clone() },
+                tempfile::tempdir_in(self.folder.path())?,
+            );
+            let result = sonde_runner::ask_live(&task, &input.credentials, folder.path()).await;
+            keep(Some(folder.path().join(WHOLE_TABLE_FILE)).filter(|table| table.is_file()))?;
+            return Ok(result);
+        }
         let mut sandbox = match Sandbox::start(
             Engine::of(program),
             Host::Laptop,
@@ -75,9 +88,7 @@ impl Session {
             Err(failure) => return Ok(Err(failure)),
         };
         let result = sandbox.run(program).await;
-        if let Some((from, to)) = sandbox.whole_table(&result).zip(whole_table) {
-            std::fs::copy(from, to)?;
-        }
+        keep(sandbox.whole_table(&result))?;
         Ok(result)
     }
 }

@@ -7,7 +7,7 @@ use k8s_openapi::api::batch::v1::Job;
 use kube::ResourceExt;
 use serde_json::{Value, json};
 use sonde_crds::Source;
-use sonde_protocol::{Assignment, GATEWAY_VARIABLE, SECRET_PREFIX, SOURCE_FOLDER, TOKEN_FOLDER, WORK_FOLDER};
+use sonde_protocol::{GATEWAY_VARIABLE, SECRET_PREFIX, SOURCE_FOLDER, TOKEN_FOLDER, WORK_FOLDER};
 use sonde_store::Task;
 
 use super::Order;
@@ -36,10 +36,7 @@ fn push(list: &mut Value, item: Value) {
 }
 
 pub fn job(name: &str, task: &Task, order: &Order, settings: &settings::Jobs, gateway: SocketAddr) -> Result<Job> {
-    let limits = match &task.assignment {
-        Assignment::Ingest(ingest) => ingest.limits,
-        Assignment::Attempt(attempt) => attempt.limits,
-    };
+    let limits = task.assignment.limits();
     let (class, disk) = match order.class {
         Class::Attempt(disk) => ("attempt", disk),
         Class::Source(_) => ("source", limits.disk_bytes),

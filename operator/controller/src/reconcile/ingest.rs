@@ -58,8 +58,9 @@ pub async fn current(
     let metadata_identity = settings.jobs.metadata_identity
         && spec.source.service_account_name.is_some()
         && spec.source.secret_ref.is_none();
-    let assignment =
-        Assignment::Ingest(Ingest { metadata_identity, ..ingest_of(spec, Path::new(SOURCE_FOLDER), content, limits) });
+    let assignment = Assignment::Ingest(
+        Ingest { metadata_identity, ..ingest_of(spec, Path::new(SOURCE_FOLDER), content, limits) }.into(),
+    );
     let mut task = record.open_task(&id, &owner.to_string(), &assignment, None).await?;
     let order = Order {
         owner,
@@ -80,7 +81,7 @@ pub async fn current(
         }
     };
     let model_name = model.as_ref().map(|name| (name, &settings.models.providers[name].model));
-    let key = key_of(&(&record.id, &snapshot.digest, model_name, &force, RUNNER_VERSION));
+    let key = key_of(&(&record.id, &snapshot.digest, model_name, &force, spec.source.is_live(), RUNNER_VERSION));
     let revision = Revision { snapshot, ingest: id, model, force };
     if record.get::<Revision>(Kind::Revision, &key).await?.is_none_or(|stored| stored.ingest != revision.ingest) {
         // Older snapshots go first: once the revision is stored, nothing would come back to remove them.

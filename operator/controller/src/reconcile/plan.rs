@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use sonde_analyst::{Plan, propose, subject};
-use sonde_crds::Dataset;
+use sonde_crds::{Dataset, Questions};
 use sonde_llm::Provider;
 use sonde_protocol::{Reason, key_of};
 use sonde_store::{Kind, Record, Remembered};
@@ -23,17 +23,23 @@ pub async fn current(
     current: &Current,
     context: &Arc<Context>,
 ) -> Result<(Option<Plan>, Option<Duration>)> {
-    let count = dataset.spec.questions.count.into();
+    let (count, muted) = (dataset.spec.questions.count.into(), &dataset.spec.questions.mute);
     if current.revision.model.is_none() || count == 0 {
-        return Ok((Some(propose(&current.revision.snapshot, count, None::<&Provider>, &[]).await), None));
+        return Ok((Some(propose(&current.revision.snapshot, count, muted, None::<&Provider>, &[]).await), None));
     }
-    let key = key_of(&(&current.key, count));
+    let key = key_of(&(&current.key, count, muted));
     let plan: Option<Plan> = record.get(Kind::Plan, &key).await?;
     if plan.as_ref().is_some_and(is_final) {
         context.thoughts.forget(owner);
         return Ok((plan, None));
     }
-    let work = with_model(context.clone(), record.clone(), current.revision.clone(), key.clone(), count);
+    let work = with_model(
+        context.clone(),
+        record.clone(),
+        current.revision.clone(),
+        key.clone(),
+        dataset.spec.questions.clone(),
+    );
     Ok((plan, context.thoughts.think(owner, key, work)))
 }
 
@@ -46,7 +52,7 @@ async fn with_model(
     record: Record,
     revision: Arc<Revision>,
     key: String,
-    count: usize,
+    wanted: Questions,
 ) -> Result<bool> {
     let remembered: Vec<String> = if let Some(frozen) = record.get(Kind::Context, &key).await? {
         frozen
@@ -60,7 +66,7 @@ async fn with_model(
     };
     let provider = revision.model.as_ref().and_then(|name| context.models.get(name));
     let model = provider.map(|model| Remembered { model, record: &record, scope: &key });
-    let plan = propose(&revision.snapshot, count, model.as_ref(), &remembered).await;
+    let plan = propose(&revision.snapshot, wanted.count.into(), &wanted.mute, model.as_ref(), &remembered).await;
     record.put(Kind::Plan, &key, &plan).await?;
     Ok(is_final(&plan))
 }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use kube::Resource;
+use kube::{Resource, ResourceExt};
 use sonde_analyst::{Next, Question, Run};
-use sonde_crds::{AnalysisRun, AttemptStatus, Health, Phase, RunResult, RunStatus, Verdict};
+use sonde_crds::{AnalysisRun, AttemptStatus, Dataset, Health, Phase, RunResult, RunStatus, Verdict};
 use sonde_llm::Provider;
 use sonde_protocol::{
-    Assignment, Attempt, Failure, Limits, Outcome, Output, Program, RUNNER_VERSION, Reason, Value, head, key_of, tail,
+    Assignment, Attempt, Failure, Limits, LiveQuery, Outcome, Output, Program, RUNNER_VERSION, Reason, Value, head,
+    key_of, tail,
 };
 use sonde_store::{Kind as Stored, Record, Remembered, Task};
 
@@ -18,7 +19,7 @@ use crate::ATTEMPT_DISK_BYTES;
 use crate::cache::Cache;
 use crate::context::Context;
 use crate::jobs::{self, Class, Order, Progress};
-use crate::revision::{Revision, attempt_folder};
+use crate::revision::{Revision, attempt_folder, ingest_of};
 use crate::wake::{Kind, Owner};
 use crate::watches::Caches;
 
@@ -57,14 +58,14 @@ impl Reconciled for AnalysisRun {
         }) {
             return Ok(verdict.into());
         }
-        let Some(record) = context.store.find_record(&owner.namespace, &inputs.dataset).await? else {
-            return Ok(Standing::on_job(waiting(&inputs.dataset), std::time::Duration::from_secs(5)));
+        let Some(record) = context.store.find_record(&owner.namespace, &inputs.dataset.name_any()).await? else {
+            return Ok(Standing::on_job(waiting(&inputs.dataset.name_any()), std::time::Duration::from_secs(5)));
         };
         let (revision, run) = tokio::try_join!(
             record.get::<Revision>(Stored::Revision, &inputs.revision),
             record.get(Stored::Run, &inputs.key)
         )?;
-        let Some(revision) = revision else { return Ok(waiting(&inputs.dataset).into()) };
+        let Some(revision) = revision else { return Ok(waiting(&inputs.dataset.name_any()).into()) };
         let run = run.unwrap_or_else(|| inputs.fresh.clone());
         let mut work =
             Work { resource: self, owner, context, record, revision: revision.into(), inputs, run, job: None };
@@ -76,7 +77,7 @@ impl Reconciled for AnalysisRun {
 
 /// What a run's result depends on, all from the caches.
 struct Inputs {
-    dataset: String,
+    dataset: Arc<Dataset>,
     revision: String,
     /// Names the run's record.
     key: String,
@@ -101,11 +102,8 @@ impl Inputs {
         let dataset = context.caches.datasets.get(&owner.namespace, dataset_name);
         let revision = Readiness::of(dataset.as_deref()).revision(dataset_name, &*question)?;
         result.revision = Some(revision.clone());
-        let asked = run
-            .spec
-            .limits
-            .or(&question.spec.limits)
-            .or(&dataset.map(|dataset| dataset.spec.limits.clone()).unwrap_or_default());
+        let dataset = dataset.ok_or_else(|| waiting(dataset_name))?;
+        let asked = run.spec.limits.or(&question.spec.limits).or(&dataset.spec.limits);
         let fresh = Run::new(
             Question { text: question.spec.question.clone(), program: question.spec.program.clone() },
             run.spec.max_attempts,
@@ -113,7 +111,7 @@ impl Inputs {
         Ok(Self {
             limits: context.settings.jobs.limits(&asked)?,
             key: key_of(&(&revision, &owner.name, &fresh.question, fresh.max_attempts, asked)),
-            dataset: dataset_name.clone(),
+            dataset,
             revision,
             fresh,
         })
@@ -218,13 +216,27 @@ impl Work<'_> {
         ))
     }
 
+    /// The SQL of the attempt under way, if it is to run on the source's own database.
+    fn live_sql(&self) -> Option<&String> {
+        match self.run.next() {
+            Next::Execute(Program::Sql(sql)) if self.inputs.dataset.spec.source.is_live() => Some(sql),
+            _ => None,
+        }
+    }
+
     async fn task(&self, program: Option<Program>) -> Result<Task> {
         let tables = self.revision.snapshot.profile.tables.iter().map(|table| table.name.clone()).collect();
-        let assignment = Assignment::Attempt(Attempt {
-            tables,
-            program,
-            limits: Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..self.inputs.limits },
-        });
+        let assignment = match self.live_sql().cloned() {
+            Some(sql) => Assignment::LiveQuery(
+                LiveQuery { source: ingest_of(&self.inputs.dataset.spec, "/".as_ref(), None, self.inputs.limits), sql }
+                    .into(),
+            ),
+            None => Assignment::Attempt(Attempt {
+                tables,
+                program,
+                limits: Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..self.inputs.limits },
+            }),
+        };
         self.record.open_task(&self.task_id(), &self.owner.to_string(), &assignment, Some(&self.inputs.revision)).await
     }
 
@@ -232,9 +244,12 @@ impl Work<'_> {
         Order {
             owner: &self.owner,
             reference: self.resource.controller_owner_ref(&()).unwrap_or_default(),
-            class: Class::Attempt(self.inputs.limits.disk_bytes + 2 * ATTEMPT_DISK_BYTES),
+            class: match self.live_sql() {
+                Some(_) => Class::Source(&self.inputs.dataset.spec.source),
+                None => Class::Attempt(self.inputs.limits.disk_bytes + 2 * ATTEMPT_DISK_BYTES),
+            },
             running: Verdict::working(Reason::Running, format!("attempt {} is running", self.run.attempts.len())),
-            retries_source: false,
+            retries_source: self.live_sql().is_some(),
         }
     }
 
@@ -252,7 +267,9 @@ impl Work<'_> {
         let cache_key = key_of(&(&program, &self.revision.snapshot.digest, &self.revision.force, RUNNER_VERSION));
         let has_begun =
             |task: &Task| matches!(&task.assignment, Assignment::Attempt(attempt) if attempt.program.is_some());
-        if !self.context.store.task(&self.task_id()).await?.as_ref().is_some_and(has_begun)
+        let is_cached = self.live_sql().is_none();
+        if is_cached
+            && !self.context.store.task(&self.task_id()).await?.as_ref().is_some_and(has_begun)
             && let Some(output) = self.record.get::<Output>(Stored::Result, &cache_key).await?
         {
             self.dismiss_early_job().await?;
@@ -275,6 +292,7 @@ impl Work<'_> {
         )?;
         let result = outcome.into_output();
         match &result {
+            Ok(_) if !is_cached => {}
             Ok(output) => self.record.put(Stored::Result, &cache_key, output).await?,
             Err(failure) => announce(
                 self.resource,

@@ -14,7 +14,7 @@ use object_store::gcp::GoogleCloudStorageBuilder;
 use object_store::path::Path as Key;
 use object_store::{ClientOptions, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig};
 use sonde_protocol::{Failure, Ingest, Reason};
-use sonde_tables::read::{MAX_FILES, Pattern, SourceFile};
+use sonde_tables::read::{Choice, Listing, MAX_FILES, Pattern, SourceFile};
 
 use super::address::{NO_METADATA, Rule};
 use super::{Credentials, Fetched, save_stream, too_large};
@@ -32,7 +32,8 @@ pub async fn fetch(
     let (bucket, path) = location.split_once('/').unwrap_or((location, ""));
     let store = open(scheme, bucket, credentials, task.metadata_identity)?;
     let pattern = Pattern::new(path)?;
-    let objects = find(&*store, &pattern).await?;
+    let mut passed_over = Vec::new();
+    let objects = find(&*store, &pattern, &mut passed_over).await?;
     ensure!(
         !objects.is_empty(),
         Failure::new(Reason::SourceNotFound, format!("there is no data at {scheme}://{location}"))
@@ -47,10 +48,14 @@ pub async fn fetch(
         }
     };
     let files = futures::stream::iter(objects.into_iter().enumerate()).map(download).buffered(DOWNLOADS_AT_ONCE);
-    Ok(Fetched::Files(pattern.table_name(), files.try_collect().await?))
+    Ok(Fetched::Files(Listing { name: pattern.table_name(), files: files.try_collect().await?, passed_over }))
 }
 
-async fn find(store: &dyn ObjectStore, pattern: &Pattern) -> Result<Vec<(String, ObjectMeta)>> {
+async fn find(
+    store: &dyn ObjectStore,
+    pattern: &Pattern,
+    passed_over: &mut Vec<String>,
+) -> Result<Vec<(String, ObjectMeta)>> {
     let prefix = Key::parse(&pattern.folder)?;
     if let Some(name) = prefix.filename().filter(|_| !pattern.is_glob() && !pattern.folder.ends_with('/')) {
         match store.head(&prefix).await {
@@ -62,7 +67,10 @@ async fn find(store: &dyn ObjectStore, pattern: &Pattern) -> Result<Vec<(String,
     let (mut listing, mut found) = (store.list(Some(&prefix)), Vec::new());
     while let Some(object) = listing.try_next().await? {
         let name = object.location.as_ref()[prefix.as_ref().len()..].trim_start_matches('/').to_owned();
-        if pattern.takes(&name) {
+        let choice = pattern.choose(&name);
+        if choice == Choice::PassOver && object.size > 0 {
+            passed_over.push(name);
+        } else if choice == Choice::Take {
             found.push((name, object));
             let message = format!("there are more than {MAX_FILES} files, which is the limit");
             ensure!(found.len() <= MAX_FILES, Failure::new(Reason::Unreadable, message));

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::StatusCode;
 use reqwest::header::AUTHORIZATION;
 use sonde_protocol::{Failure, Ingest, Reason};
-use sonde_tables::read::SourceFile;
+use sonde_tables::read::{Listing, SourceFile};
 use url::Url;
 
 use super::address::NO_METADATA;
@@ -35,5 +35,5 @@ pub async fn fetch(url: &Url, credentials: &Credentials, task: &Ingest, folder: 
     let file =
         SourceFile { name: percent_decode_str(name).decode_utf8_lossy().replace('/', "_"), path: folder.join("0") };
     save_stream(response.bytes_stream().map_err(reqwest::Error::without_url), &file.path, &mut allowance).await?;
-    Ok(Fetched::Files("data".into(), vec![file]))
+    Ok(Fetched::Files(Listing { name: "data".into(), files: vec![file], passed_over: Vec::new() }))
 }

@@ -3,6 +3,7 @@
 mod address;
 mod bucket;
 mod http;
+mod live_sql;
 mod postgres;
 
 use std::collections::BTreeMap;
@@ -10,8 +11,9 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use futures::{Stream, TryStreamExt};
+pub use postgres::ask;
 use sonde_protocol::{Failure, Hints, Ingest, Place, Reason, SECRET_PREFIX, digest_of_stream};
-use sonde_tables::read::{self, Part, SourceFile};
+use sonde_tables::read::{self, Listing, Part};
 use sonde_tables::{Shelf, Table};
 use tokio::io::{AsyncWriteExt, BufWriter};
 use url::Url;
@@ -42,16 +44,16 @@ impl Credentials {
     }
 }
 
-/// A source on local disk, with the name for a table that spans several files.
+/// A source on local disk.
 pub enum Fetched {
-    Files(String, Vec<SourceFile>),
+    Files(Listing),
     Tables(Vec<Part>),
 }
 
 impl Fetched {
     pub fn read(self, hints: &Hints, shelf: &Shelf) -> Result<Vec<Table>> {
         match self {
-            Self::Files(name, files) => read::read(&name, files, hints, shelf),
+            Self::Files(listing) => read::read(listing, hints, shelf),
             Self::Tables(parts) => read::assemble("the database", parts, hints, shelf),
         }
     }
@@ -60,13 +62,13 @@ impl Fetched {
 pub async fn fetch(task: &Ingest, credentials: &Credentials, folder: &Path) -> Result<Fetched> {
     match &task.place {
         Place::Path { root, path, digest } => {
-            let (name, files) = read::find(root, path)?;
+            let listing = read::find(root, path)?;
             if let Some(expected) = digest {
                 // The kubelet's cache can be a moment behind the API server.
-                let is_current = digest_of_stream(std::fs::File::open(&files[0].path)?)? == *expected;
+                let is_current = digest_of_stream(std::fs::File::open(&listing.files[0].path)?)? == *expected;
                 ensure!(is_current, Failure::new(Reason::Infrastructure, "the ConfigMap changed while it was mounted"));
             }
-            Ok(Fetched::Files(name, files))
+            Ok(Fetched::Files(listing))
         }
         Place::Url(text) => match text.split_once("://") {
             Some(("http" | "https", _)) => http::fetch(&Url::parse(text)?, credentials, task, folder).await,

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
-use sonde_protocol::{ColumnType, Failure, ForeignKey, Ingest, Keys, Reason};
+use sonde_protocol::{ColumnType, Failure, ForeignKey, Ingest, Keys, Place, Reason};
 use sonde_tables::read::{DeclaredColumn, MAX_TABLES, NULL_MARK, Part};
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, Column, Connection, Executor, PgConnection, SqlSafeStr, Statement, TypeInfo};
@@ -21,6 +21,7 @@ const RELATIONS: &str = "SELECT c.oid::int8, n.nspname::text, c.relname::text, o
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_|^information_schema$'
         AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+        AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
     ORDER BY n.nspname <> 'public', 2, 3";
 
 const COLUMNS: &str = "SELECT attname::text, col_description(attrelid, attnum) FROM pg_attribute
@@ -33,6 +34,8 @@ const KEYS: &str = "SELECT confrelid::int8,
         ARRAY(SELECT attname::text FROM unnest(confkey) WITH ORDINALITY k(number, place)
             JOIN pg_attribute ON attrelid = confrelid AND attnum = number ORDER BY place)
     FROM pg_constraint WHERE conrelid = $1::oid AND contype IN ('p', 'f') ORDER BY conname";
+
+const IS_SUPERUSER: &str = "SELECT bool_or(rolsuper) FROM pg_roles WHERE rolname IN (current_user, session_user)";
 
 struct Relation {
     id: i64,
@@ -60,6 +63,60 @@ pub async fn fetch(
         parts.push(export.relation(relation, &relations).await.with_context(|| relation.name.clone())?);
     }
     Ok(Fetched::Tables(parts))
+}
+
+/// Runs a question's SQL on the database itself. Its result is the one table.
+pub async fn ask(sql: &str, task: &Ingest, credentials: &Credentials, folder: &Path) -> Result<Fetched> {
+    let Place::Postgres { tables, query: None } = &task.place else {
+        bail!("only tables of a Postgres source can be live")
+    };
+    let sql = super::live_sql::checked(sql)?;
+    let mut export = Export { database: connect(credentials).await?, task, folder, allowance: task.limits.disk_bytes };
+    export.database.execute(SESSION).await?;
+    let is_superuser: bool = sqlx::query_scalar(IS_SUPERUSER).fetch_one(&mut export.database).await?;
+    ensure!(
+        !is_superuser,
+        Failure::new(
+            Reason::SourceRefused,
+            "live SQL never runs as a superuser; give the Secret a role that may only read"
+        )
+    );
+    let (relations, mut views) = (relations(&mut export.database, tables).await?, Vec::new());
+    for relation in &relations {
+        let columns = export.columns(relation).await?;
+        let shown = columns
+            .iter()
+            .filter(|(name, _)| !task.hints.column(&relation.name, name).exclude)
+            .map(|(name, _)| quoted(name))
+            .join(", ");
+        let names = [relation.name.as_str()].into_iter().chain((relations.len() == 1).then_some("data")).unique();
+        views.extend(
+            names.map(|name| format!("{} AS NOT MATERIALIZED (SELECT {shown} FROM {})", quoted(name), relation.quoted)),
+        );
+    }
+    let limits = format!(
+        "SET LOCAL search_path = ''; SET LOCAL standard_conforming_strings = on; SET LOCAL statement_timeout = '{}s'",
+        task.limits.seconds
+    );
+    export.database.execute(AssertSqlSafe(limits)).await?;
+    let copied = export.copy("", &format!("WITH {} SELECT * FROM ({sql}) AS answer", views.join(", "))).await;
+    let (columns, csv) = copied.map_err(|error| program_fault(&error).map_or(error, Into::into))?;
+    Ok(Fetched::Tables(vec![Part::exported("answer".into(), None, Keys::default(), columns, csv)?]))
+}
+
+/// By Postgres' table of error codes.
+fn program_fault(error: &anyhow::Error) -> Option<Failure> {
+    let error = error.downcast_ref::<sqlx::Error>()?.as_database_error()?;
+    let reason = match &*error.code()? {
+        "57014" => Reason::Timeout,
+        "42703" => Reason::UnknownColumn,
+        "42P01" => Reason::UnknownTable,
+        "42601" => Reason::SyntaxError,
+        "42804" | "42846" | "42883" | "22P02" => Reason::TypeError,
+        code if ["0A", "21", "22", "25", "42", "54"].contains(&&code[..2]) => Reason::RuntimeError,
+        _ => return None,
+    };
+    Some(Failure::new(reason, error.message()))
 }
 
 async fn connect(credentials: &Credentials) -> Result<PgConnection> {
@@ -110,9 +167,13 @@ struct Export<'a> {
 }
 
 impl Export<'_> {
+    /// Each one's name and comment.
+    async fn columns(&mut self, relation: &Relation) -> Result<Vec<(String, Option<String>)>> {
+        Ok(sqlx::query_as(COLUMNS).bind(relation.id).fetch_all(&mut self.database).await?)
+    }
+
     async fn relation(&mut self, relation: &Relation, all: &[Relation]) -> Result<Part> {
-        let described: Vec<(String, Option<String>)> =
-            sqlx::query_as(COLUMNS).bind(relation.id).fetch_all(&mut self.database).await?;
+        let described = self.columns(relation).await?;
         let links: Vec<(i64, Vec<String>, Vec<String>)> =
             sqlx::query_as(KEYS).bind(relation.id).fetch_all(&mut self.database).await?;
         let mut keys = Keys::default();
@@ -130,21 +191,23 @@ impl Export<'_> {
         Part::exported(relation.name.clone(), relation.description.clone(), keys, columns, csv)
     }
 
+    /// `table` is empty for an answer, whose columns are its own.
     async fn copy(&mut self, table: &str, query: &str) -> Result<(Vec<DeclaredColumn>, std::fs::File)> {
         // Preparing the query by itself proves that it is one whole statement, which cannot close the bracket below.
         let statement = self.database.prepare(AssertSqlSafe(query.to_owned()).into_sql_str()).await?;
         let (mut columns, mut selected) = (Vec::new(), Vec::new());
         for (index, column) in statement.columns().iter().enumerate() {
             let (kind, cast) = match column.type_info().name() {
-                "INT2" | "INT4" | "INT8" | "OID" => (ColumnType::Integer, ""),
-                "FLOAT4" | "FLOAT8" | "NUMERIC" => (ColumnType::Float, ""),
+                // A numeric column is whole unless its values have a point.
+                "INT2" | "INT4" | "INT8" | "OID" | "NUMERIC" => (ColumnType::Integer, ""),
+                "FLOAT4" | "FLOAT8" => (ColumnType::Float, ""),
                 "MONEY" => (ColumnType::Float, "::numeric"),
                 "BOOL" => (ColumnType::Boolean, "::text"),
                 "DATE" => (ColumnType::Date, ""),
                 "TIMESTAMP" | "TIMESTAMPTZ" => (ColumnType::Datetime, ""),
                 _ => (ColumnType::String, ""),
             };
-            let is_excluded = self.task.hints.column(table, column.name()).exclude;
+            let is_excluded = !table.is_empty() && self.task.hints.column(table, column.name()).exclude;
             selected.push(if is_excluded { "NULL".to_owned() } else { format!("c{index}{cast}") });
             columns.push(DeclaredColumn { kind: Some(kind), ..DeclaredColumn::named(column.name()) });
         }

@@ -1,27 +1,44 @@
-//! The built-in analyses. [`screen`] looks for what is worth asking, and [`run_recipe`] answers from all rows.
+//! The built-in analyses.
+//!
+//! Each of the [`recipes`] is one function from a [`study::Study`] to facts, a chart and a test. [`run_recipe`] runs
+//! one on all rows of a snapshot. [`screen`] runs the same functions on a sample, to find those worth running.
 
-mod compare;
-mod correlate;
-mod describe;
+mod data;
+mod recipes;
 mod screening;
-mod statistics;
-mod trend;
-mod variable;
+mod stats;
+mod study;
 
+use data::{Files, Frame, Source};
 pub use screening::screen;
-use sonde_protocol::{Failure, Output, Reason, Recipe};
-use variable::Stored;
+use sonde_protocol::{Failure, Output, Reason, Recipe, Value};
 
 use crate::Saved;
 
-pub fn run_recipe(recipe: &Recipe, snapshot: &Saved) -> Result<Output, Failure> {
-    let table = Stored::open(&snapshot.file(recipe.table())?)?;
-    match recipe {
-        Recipe::Describe(recipe) => describe::run(recipe, &table),
-        Recipe::Compare(recipe) => compare::run(recipe, &table),
-        Recipe::Correlate(recipe) => correlate::run(recipe, &table),
-        Recipe::Trend(recipe) => trend::run(recipe, &table),
+type Result<T> = std::result::Result<T, Failure>;
+
+pub fn run_recipe(recipe: &Recipe, snapshot: &Saved) -> Result<Output> {
+    answer(recipe, &Files::new(snapshot))
+}
+
+/// The recipe's output, with how its effect changes with the rows that it omits or doubts.
+fn answer(recipe: &Recipe, source: &dyn Source) -> Result<Output> {
+    let frame = Frame::of_table(source, source.table(recipe.table.as_deref())?, &recipe.derive, None)?;
+    let mut output = study::run(recipe, &frame)?.output;
+    let with_omitted = Recipe { omit: Vec::new(), ..recipe.clone() };
+    let without_doubted = Recipe { omit: [&recipe.omit[..], &recipe.doubt].concat(), ..recipe.clone() };
+    for (name, other) in [("with_omitted", with_omitted), ("without_doubted", without_doubted)] {
+        if other.omit != recipe.omit
+            && let Ok(found) = study::run(&other, &frame)
+        {
+            for fact in ["effect", "rows"] {
+                output
+                    .facts
+                    .insert(format!("{fact}_{name}"), found.output.facts.get(fact).cloned().unwrap_or(Value::Null));
+            }
+        }
     }
+    Ok(output)
 }
 
 fn too_few(what: &str) -> Failure {

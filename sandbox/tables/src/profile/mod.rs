@@ -17,7 +17,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 pub(crate) use role::words;
-pub(crate) use sensitive::shown;
+pub(crate) use sensitive::{masked, shown};
 use sonde_protocol::{
     ColumnProfile, ColumnType, FORMAT_VERSION, Hints, Profile, Role, Rows, TableProfile, Value, Warning,
 };
@@ -32,7 +32,7 @@ const MAX_SHOWN_BYTES: usize = 200;
 
 pub fn profile(tables: &[Table], hints: &Hints, shelf: &Shelf) -> Result<Profile> {
     let tables = tables.iter().map(|table| profile_table(table, hints, shelf)).try_collect()?;
-    Ok(Profile { version: FORMAT_VERSION, description: hints.description.clone(), tables })
+    Ok(Profile { version: FORMAT_VERSION, description: hints.description.clone(), goal: hints.goal.clone(), tables })
 }
 
 fn profile_table(table: &Table, hints: &Hints, shelf: &Shelf) -> Result<TableProfile> {
@@ -47,7 +47,16 @@ fn profile_table(table: &Table, hints: &Hints, shelf: &Shelf) -> Result<TablePro
     let (duplicates, correlations) =
         rayon::join(|| duplicates::count(table, &columns), || correlation::strongest(table, &columns));
     let (duplicate_rows, duplicate_rows_ignoring_ids) = duplicates?;
-    let mut notes = table.notes.clone();
+    let quotes_value = |note: &String, column: &ColumnProfile| {
+        column.sensitive
+            && note.strip_prefix(&format!("Column {:?} ", column.name)).is_some_and(|rest| rest.contains('"'))
+    };
+    let mut notes = table
+        .notes
+        .iter()
+        .filter(|note| !columns.iter().any(|column| quotes_value(note, column)))
+        .cloned()
+        .collect_vec();
     let hidden = columns.iter().filter(|column| column.sensitive).map(|column| format!("{:?}", column.name)).join(", ");
     if !hidden.is_empty() {
         notes.push(format!(

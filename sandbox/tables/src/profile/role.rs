@@ -55,9 +55,14 @@ pub fn infer(column: &ColumnProfile, rows: usize, values: &[Value], is_declared_
             let counts_rows = distinct == rows && rows >= 10 && max - min < 1.1 * rows as f64;
             if !is_whole {
                 Role::Measure
-            } else if has(&["year", "yr"]) && min >= 1500.0 && max <= 2200.0 {
+            } else if (has(&["year", "yr", "date"]) || column.name.to_lowercase().ends_with("year"))
+                && min >= 1500.0
+                && max <= 2200.0
+            {
                 Role::Time
             } else if ends(&ID_WORDS)
+                || column.name.ends_with("ID")
+                || column.name == "column_1" && distinct == rows
                 || words.first().is_some_and(|word| word == "id")
                 || ends(&CODE_WORDS) && !has(&AMOUNT_WORDS)
             {

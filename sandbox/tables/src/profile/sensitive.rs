@@ -65,10 +65,17 @@ pub fn shown(text: &str) -> String {
 
 pub fn is_sensitive(column: &ColumnProfile, rows: usize, values: &[Value]) -> bool {
     let words = super::words(&column.name);
-    let subject = words.iter().rfind(|word| !["number", "no", "nr", "num"].contains(&word.as_str()));
+    let subject = words
+        .iter()
+        .rfind(|word| !["number", "no", "nr", "num"].contains(&word.as_str()) && word.parse::<u8>().is_err());
     let is_long = column.kind == ColumnType::String || column.max.as_number().is_some_and(|max| max >= 1e6);
-    let is_varied = column.distinct > 30 || column.distinct * 2 > rows - column.nulls;
-    let is_named = subject.is_some_and(|word| NAMES.contains(&word.as_str())) && is_long && is_varied;
+    let is_varied = column.distinct > 30
+        || column.distinct * 2 > rows - column.nulls
+        || values.iter().all(|value| value.to_string().contains(|letter: char| letter.is_ascii_digit()));
+    let is_named = subject
+        .is_some_and(|word| NAMES.contains(&word.trim_end_matches(|last: char| last.is_ascii_digit())))
+        && is_long
+        && is_varied;
     let is_personal = |value: &&Value| masked(&head(&value.to_string(), 100)) == MASK;
     is_named || 2 * values.iter().filter(is_personal).count() > values.len()
 }

@@ -24,6 +24,10 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    pub(super) fn extension(&self) -> String {
+        extension(&self.name)
+    }
+
     pub(super) fn first_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         File::open(&self.path)?.take(512).read_to_end(&mut bytes)?;
@@ -60,19 +64,50 @@ impl SourceFile {
 }
 
 fn extension(name: &str) -> String {
-    name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+    name.rsplit('/')
+        .next()
+        .unwrap_or(name)
+        .rsplit_once('.')
+        .map(|(_, extension)| extension.to_lowercase())
+        .unwrap_or_default()
 }
 
 pub fn is_known_extension(extension: &str) -> bool {
     EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-/// Whether a file that nobody named, in a folder or an archive, is data. Markers such as `_SUCCESS`, hidden files,
-/// office lock files and prose are not.
-pub fn is_data(name: &str) -> bool {
-    let is_hidden = |part: &str| part.starts_with(['.', '_']) && !part.contains('=') || part.starts_with("~$");
-    let is_prose = ["readme", "license", "licence", "source", "notice"].contains(&&*names::stem(name).to_lowercase());
-    !name.split('/').any(is_hidden) && is_known_extension(&extension(name)) && !(is_prose && extension(name) == "txt")
+/// What to do with a file that nobody named, in a folder or an archive.
+#[derive(PartialEq, Eq)]
+pub enum Choice {
+    Take,
+    /// It could be data in a format that Sonde does not read, so the reader is told.
+    PassOver,
+    /// Markers such as `_SUCCESS`, hidden files, office lock files and prose.
+    Ignore,
+}
+
+pub fn choose(name: &str) -> Choice {
+    let is_hidden =
+        |part: &str| part.starts_with(['.', '_']) && !part.contains('=') || part.starts_with("~$") || part.is_empty();
+    let stem = name.rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or_default().to_lowercase();
+    let is_prose = ["readme", "license", "licence", "source", "notice", "changelog"].contains(&&*stem)
+        && ["", "txt", "md"].contains(&&*extension(name));
+    match extension(name).as_str() {
+        _ if name.split('/').any(is_hidden) || is_prose => Choice::Ignore,
+        // Hive and Spark number their parts and give them no extension.
+        "" if stem.contains(|letter: char| letter.is_ascii_digit()) => Choice::Take,
+        extension if is_known_extension(extension) => Choice::Take,
+        _ => Choice::PassOver,
+    }
+}
+
+/// The files of a source.
+#[derive(Default)]
+pub struct Listing {
+    /// For a table that spans several of them.
+    pub name: String,
+    pub files: Vec<SourceFile>,
+    pub passed_over: Vec<String>,
 }
 
 /// A folder, or a glob split at its last plain folder.
@@ -95,12 +130,14 @@ impl Pattern {
         self.glob.is_some()
     }
 
-    /// Whether the file at `name` under the folder is meant.
-    pub fn takes(&self, name: &str) -> bool {
+    /// `name` is the file's path under the folder.
+    pub fn choose(&self, name: &str) -> Choice {
         match &self.glob {
-            Some(glob) if glob.glob().glob().ends_with('*') => glob.is_match(name) && is_data(name),
-            Some(glob) => glob.is_match(name) && !name.split('/').any(|part| part.starts_with('.')),
-            None => is_data(name),
+            Some(glob) if !glob.is_match(name) => Choice::Ignore,
+            Some(glob) if !glob.glob().glob().ends_with('*') && !name.split('/').any(|part| part.starts_with('.')) => {
+                Choice::Take
+            }
+            _ => choose(name),
         }
     }
 
@@ -111,12 +148,12 @@ impl Pattern {
     }
 }
 
-/// The files that `path` means, in order, and the name for a table that spans them. No link may lead out of `root`.
-pub fn find(root: &Path, path: &str) -> Result<(String, Vec<SourceFile>)> {
+/// The files that `path` means, in order. No link may lead out of `root`.
+pub fn find(root: &Path, path: &str) -> Result<Listing> {
     let root = root.canonicalize()?;
     let confined = |name: String, found: &Path| {
-let shown = found.strip_prefix(&root).unwrap_or(found).display();
-let path = found.canonicalize()?;
+        let shown = found.strip_prefix(&root).unwrap_or(found).display();
+        let path = found.canonicalize()?;
         ensure!(
             path.starts_with(&root),
             Failure::new(Reason::SourceRefused, format!("{shown} leads out of its volume"))
@@ -126,7 +163,11 @@ let path = found.canonicalize()?;
     let whole = root.join(path);
     if whole.is_file() {
         let name = path.rsplit('/').next().unwrap_or(path);
-        return Ok((names::stem(name), vec![confined(name.to_owned(), &whole)?]));
+        return Ok(Listing {
+            name: names::stem(name),
+            files: vec![confined(name.to_owned(), &whole)?],
+            passed_over: Vec::new(),
+        });
     }
     let pattern = if whole.is_dir() { Pattern { folder: path.to_owned(), glob: None } } else { Pattern::new(path)? };
     let not_found = |what| Failure::new(Reason::SourceNotFound, format!("{path}: {what}"));
@@ -135,15 +176,18 @@ let path = found.canonicalize()?;
     let folder = confined(path.to_owned(), &folder)?.path;
     let glob = pattern.glob.as_ref().map(|glob| glob.glob().glob()).filter(|glob| !glob.contains("**"));
     let walk = WalkDir::new(&folder).max_depth(glob.map_or(usize::MAX, |glob| glob.split('/').count()));
-    let mut files = Vec::new();
+    let (mut files, mut passed_over) = (Vec::new(), Vec::new());
     for entry in walk.sort_by_file_name().into_iter().filter_entry(|entry| entry.file_name() != "lost+found") {
         let entry = entry.with_context(|| path.to_owned())?;
         let name = entry.path().strip_prefix(&folder)?.to_string_lossy();
-        if pattern.takes(&name) && entry.path().is_file() {
+        let choice = if entry.path().is_file() { pattern.choose(&name) } else { Choice::Ignore };
+        if choice == Choice::PassOver {
+            passed_over.push(name.into_owned());
+        } else if choice == Choice::Take {
             files.push(confined(name.into_owned(), entry.path())?);
             ensure!(files.len() <= MAX_FILES, "{path} has more than {MAX_FILES} files, which is the limit");
         }
     }
     ensure!(!files.is_empty(), not_found("there is no data file there"));
-    Ok((pattern.table_name(), files))
+    Ok(Listing { name: pattern.table_name(), files, passed_over })
 }

@@ -7,6 +7,7 @@
 mod excel;
 mod files;
 mod json;
+mod json_layouts;
 mod names;
 mod parquet;
 mod partitions;
@@ -15,13 +16,12 @@ mod text;
 mod unpack;
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use files::{Pattern, SourceFile, find};
+pub use files::{Choice, Listing, Pattern, SourceFile, find};
 use itertools::Itertools;
 pub(crate) use parquet::{ParquetFile, micros};
-use sonde_protocol::{FileFormat, Hints, Keys};
+use sonde_protocol::{FileFormat, Hints, Keys, NONE};
 use text::Sheet;
 pub use text::{DeclaredColumn, NULL_MARK};
 
@@ -76,16 +76,27 @@ impl Part {
     }
 }
 
-/// Reads every table in `files`. A table that spans files is called `name`.
-pub fn read(name: &str, files: Vec<SourceFile>, hints: &Hints, shelf: &Shelf) -> Result<Vec<Table>> {
-    let unpacked = unpack::all(files, shelf.folder())?;
+/// Reads every table in the files.
+pub fn read(listing: Listing, hints: &Hints, shelf: &Shelf) -> Result<Vec<Table>> {
+    let (unpacked, mut passed_over) = (unpack::all(listing.files, shelf.folder())?, listing.passed_over);
     let mut parts = Vec::new();
     for file in &unpacked.files {
+        // A job with nothing to write still leaves its part.
+        if unpacked.files.len() > 1 && file.first_bytes()?.is_empty() {
+            passed_over.push(file.name.clone());
+            continue;
+        }
         let found = open(file, hints, shelf).with_context(|| file.name.clone())?;
         parts.extend(found.into_iter().map(|part| Part { file: file.name.clone(), ..part }));
     }
-    let mut tables = assemble(name, parts, hints, shelf)?;
-    tables[0].notes.extend(unpacked.notes);
+    let mut tables = assemble(&listing.name, parts, hints, shelf)?;
+    passed_over.extend(unpacked.passed_over);
+    let such_as = passed_over.iter().take(3).join(", ");
+    let note = format!(
+        "Files that are empty or of no known format were passed over: {}, such as {such_as}.",
+        passed_over.len()
+    );
+    tables[0].notes.extend((!passed_over.is_empty()).then_some(note));
     Ok(tables)
 }
 
@@ -95,7 +106,7 @@ fn open(file: &SourceFile, hints: &Hints, shelf: &Shelf) -> Result<Vec<Part>> {
         FileFormat::Csv => vec![Part::new(None, Content::Text(vec![Sheet::open(path, reading, shelf)?]))],
         FileFormat::Parquet => vec![Part::new(None, Content::Parquet(ParquetFile::open(path)?))],
         FileFormat::Excel => excel::parts(path, reading, shelf)?,
-        FileFormat::Json => json::parts(path, reading, shelf)?,
+        FileFormat::Json => json::parts(file, reading, shelf)?,
         FileFormat::Sqlite => sqlite::parts(path, reading, shelf)?,
     })
 }
@@ -127,6 +138,15 @@ pub fn assemble(name: &str, parts: Vec<Part>, hints: &Hints, shelf: &Shelf) -> R
             bail!("there is no column {:?}{}", hint.name, names::suggestion(&hint.name, known));
         }
     }
+    let named = [&hints.target, &hints.time, &hints.entity].into_iter().flatten().filter(|name| *name != NONE);
+    for name in named.chain(hints.columns.iter().filter_map(|hint| hint.denominator.as_ref())) {
+        let known = || {
+            groups.iter().flatten().flat_map(|part| {
+                part.column_names().into_iter().chain(partitions::of(&part.file).map(|(name, _)| name))
+            })
+        };
+        ensure!(known().any(|own| own == name), "there is no column {name:?}{}", names::suggestion(name, known()));
+    }
     groups.into_iter().zip(table_names).map(|(group, name)| typed(name, group, hints, shelf)).collect()
 }
 
@@ -137,7 +157,13 @@ fn group_like(parts: Vec<Part>) -> Vec<Vec<Part>> {
         let names = part.column_names();
         let is_like = |group: &Vec<Part>| {
             let first = &group[0];
-            let same_kind = std::mem::discriminant(&first.content) == std::mem::discriminant(&part.content);
+            let same_kind = match (&first.content, &part.content) {
+                (Content::Text(theirs), Content::Text(own)) => {
+                    theirs.iter().any(Sheet::has_semicolons) == own.iter().any(Sheet::has_semicolons)
+                }
+                (Content::Parquet(_), Content::Parquet(_)) => true,
+                _ => false,
+            };
             same_kind && first.inner_name == part.inner_name && first.file != part.file && {
                 let theirs = first.column_names();
                 4 * names.intersection(&theirs).count() >= 3 * names.union(&theirs).count()
@@ -183,12 +209,6 @@ fn typed(name: String, parts: Vec<Part>, hints: &Hints, shelf: &Shelf) -> Result
             .collect(),
     };
     Ok(Table { name, description, ..table })
-}
-
-/// Reads a file, folder or glob under `root`.
-pub fn read_path(root: &Path, path: &str, hints: &Hints, shelf: &Shelf) -> Result<Vec<Table>> {
-    let (name, files) = find(root, path)?;
-    read(&name, files, hints, shelf)
 }
 
 pub(crate) use names::suggestion;

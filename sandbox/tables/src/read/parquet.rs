@@ -183,10 +183,11 @@ pub fn read(
     let names = files.iter().flat_map(ParquetFile::names).unique().filter(|name| !hint(name).exclude).collect_vec();
     check_width(names.len())?;
     let column = |name: &&str| {
+        let nulls = hint(name).null_values.unwrap_or_default();
         let load = |kind, retype: Option<&ColumnHint>| -> Result<Vec<Shelved>> {
             let group = |&(file, rows): &(usize, _)| -> Result<Vec<Shelved>> {
                 let chunks = files[file].chunks(name, kind, rows).with_context(|| file_names[file].clone())?;
-                let retyped = chunks.into_iter().map(|chunk| {
+                let retyped = chunks.into_iter().map(|chunk| without(chunk, kind, &nulls)).map(|chunk| {
                     retype.map_or(Ok(None), |hint| text::retype(&chunk, hint)).map(|new| new.unwrap_or(chunk))
                 });
                 retyped.map(|chunk| Ok(shelf.put(chunk?)?)).collect()
@@ -214,6 +215,23 @@ pub fn read(
     Ok((Table { columns, chunk_rows, notes: notes.into_iter().flatten().collect(), ..Table::default() }, file_of_chunk))
 }
 
+/// The chunk with the values that its owner calls missing taken out.
+fn without(mut chunk: Chunk, kind: ColumnType, nulls: &[String]) -> Chunk {
+    let rows = (0..if nulls.is_empty() { 0 } else { chunk.len() })
+        .filter(|&row| nulls.contains(&chunk.value(kind, row).to_string()))
+        .collect_vec();
+    match &mut chunk {
+        Chunk::Ints(values) => rows.into_iter().for_each(|row| values[row] = NULL_INT),
+        Chunk::Floats(values) => rows.into_iter().for_each(|row| values[row] = f64::NAN),
+        Chunk::Texts(texts) if !rows.is_empty() => {
+            *texts =
+                Texts::from_values(texts.iter().map(|text| text.filter(|text| !nulls.iter().any(|null| null == text))))
+        }
+        Chunk::Texts(_) => {}
+    }
+    chunk
+}
+
 fn shared_kind(name: &str, files: &[ParquetFile]) -> Result<ColumnType> {
     use ColumnType::{Date, Datetime, Float, Integer, String};
     let kinds = files.iter().filter_map(|file| file.kind(name)).dedup();
@@ -231,6 +249,7 @@ fn notes(name: &str, files: &[ParquetFile]) -> BTreeSet<String> {
     let note = |file: &ParquetFile| match file.leaves.get(name).map(|leaf| &leaf.dtype) {
         None => Some("is not in every file, and is missing for the rows of those that lack it"),
         Some(DataType::Datetime(_, Some(_))) => Some("has a time zone, and was converted to UTC"),
+        Some(DataType::Decimal(16.., 1..)) => Some("holds long decimals, which were rounded to about 16 digits"),
         Some(DataType::Duration(_)) => Some("holds durations, which were read as seconds"),
         Some(dtype) if dtype.is_nested() || dtype.is_binary() => {
             Some("holds lists or bytes, which were kept as JSON text")

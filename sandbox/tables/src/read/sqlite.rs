@@ -41,7 +41,7 @@ fn part(database: &Connection, name: &str, shelf: &Shelf) -> Result<Part> {
     while let Some(row) = rows.next()? {
         for (index, column) in columns.iter().enumerate() {
             match row.get_ref(index)? {
-                ValueRef::Null => spool.text(""),
+                ValueRef::Null => spool.spelled(""),
                 ValueRef::Integer(value) => spool.integer(value),
                 ValueRef::Real(value) => spool.float(value),
                 ValueRef::Text(text) => {

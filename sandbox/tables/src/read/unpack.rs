@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, TempPath};
 use zip::ZipArchive;
 
-use super::files::{SourceFile, is_data};
+use super::files::{Choice, SourceFile, choose};
 use super::{MAX_BYTES, MAX_FILES};
 
 const MAX_LAYERS: usize = 3;
@@ -19,7 +19,7 @@ const FREE_BYTES: u64 = 256 << 20;
 #[derive(Default)]
 pub struct Unpacked {
     pub files: Vec<SourceFile>,
-    pub notes: Vec<String>,
+    pub passed_over: Vec<String>,
     temporary: Vec<TempPath>,
     allowance: u64,
 }
@@ -66,19 +66,17 @@ impl Unpacked {
             self.files.push(file);
             return Ok(());
         }
-        let mut passed_over = 0;
         for index in 0..archive.len() {
             let entry = archive.by_index(index).context("the zip archive cannot be opened")?;
             let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-            if is_data(&name) {
-                let inner = self.inflate(name, entry, "zip", folder)?;
-                self.add(inner, folder, layer + 1)?;
-            } else if entry.is_file() && !name.starts_with("__MACOSX") {
-                passed_over += 1;
+            match choose(&name) {
+                Choice::Take => {
+                    let inner = self.inflate(name, entry, "zip", folder)?;
+                    self.add(inner, folder, layer + 1)?;
+                }
+                Choice::PassOver => self.passed_over.push(name),
+                Choice::Ignore => {}
             }
-        }
-        if passed_over > 0 {
-            self.notes.push(format!("Files in {} that are not tables were passed over: {passed_over}.", file.name));
         }
         Ok(())
     }

@@ -96,6 +96,14 @@ impl Cursor<'_> {
                 self.0 = rest;
                 (value_of(&[*a, *b, *c, *d])?, value_of(&[*e, *f])?, value_of(&[*g, *h])?)
             }
+            [b'1' | b'2', _, _, _, _, _, _, _] if self.0.iter().all(u8::is_ascii_digit) => {
+                let digits = std::mem::take(&mut self.0);
+                (
+                    value_of(&digits[..4]).filter(|year| (1800..2200).contains(year))?,
+                    value_of(&digits[4..6])?,
+                    value_of(&digits[6..])?,
+                )
+            }
             _ => self.spelled_date(order)?,
         };
         Some((NaiveDate::from_ymd_opt(year as i32, month, day)?.num_days_from_ce() - DAYS_TO_1970).into())

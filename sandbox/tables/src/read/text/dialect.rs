@@ -1,6 +1,7 @@
 use itertools::Itertools;
 
-use super::records::{OpenQuote, Records};
+use super::format::is_typed;
+use super::records::{OpenQuote, Record, Records};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// A byte that text does not hold, for a file of one column.
@@ -14,24 +15,46 @@ pub fn delimiter(head: &[u8]) -> u8 {
     if let [b's', b'e', b'p', b'=', declared, b'\r' | b'\n', ..] = head {
         return *declared;
     }
+    let sniffed = || csv_nose::Sniffer::new().sniff_bytes(head).ok().map(|found| found.dialect.delimiter);
     let present = DELIMITERS.into_iter().filter(|delimiter| head.contains(delimiter));
-    let even = present.map(|delimiter| (delimiter, even_lines(head, delimiter))).filter(|&(_, lines)| lines > 0);
-    match &even.max_set_by_key(|&(_, lines)| lines)[..] {
+    let even = present
+        .filter_map(|delimiter| Some((delimiter, even_lines(&split(head, delimiter)?, delimiter))))
+        .filter(|&(_, lines)| lines > 0);
+    // Commas also turn up in numbers and in prose, so they lose a tie.
+    match &even.max_set_by_key(|&(delimiter, lines)| (lines, delimiter != b','))[..] {
+        [] if split(head, b' ').is_some_and(|records| is_spaced(&records)) && sniffed() == Some(b' ') => b' ',
         [] => NONE,
         [(only, _)] => *only,
-        tied => {
-            let sniffed = csv_nose::Sniffer::new().sniff_bytes(head).ok().map(|found| found.dialect.delimiter);
-            sniffed.filter(|sniffed| tied.iter().any(|(delimiter, _)| delimiter == sniffed)).unwrap_or(tied[0].0)
-        }
+        tied => sniffed().filter(|sniffed| tied.iter().any(|(delimiter, _)| delimiter == sniffed)).unwrap_or(tied[0].0),
     }
 }
 
-/// How many lines have the commonest number of fields, if most lines have several.
-fn even_lines(head: &[u8], delimiter: u8) -> usize {
+fn split(head: &[u8], delimiter: u8) -> Option<Records> {
     let split = |end: usize| Records::split(head[..end].to_vec(), delimiter);
-    let Ok(records) = split(head.len()).or_else(|OpenQuote(offset)| split(offset)) else { return 0 };
-    let widths = records.iter().filter(|record| !record.is_blank()).map(super::records::Record::len).collect_vec();
+    split(head.len()).or_else(|OpenQuote(offset)| split(offset)).ok()
+}
+
+/// How many lines have the commonest number of fields, if most lines have several.
+fn even_lines(records: &Records, delimiter: u8) -> usize {
+    let lines = || records.iter().filter(|record| !record.is_blank());
+    let widths = lines().map(Record::len).collect_vec();
     let split_lines = widths.iter().filter(|&&width| width > 1).counts();
-    let is_table = widths.first() > Some(&1) || 3 * split_lines.values().sum::<usize>() > widths.len();
-    split_lines.into_values().max().filter(|_| is_table).unwrap_or(0)
+    let is_number = |record: Record| {
+        record.len() <= 2
+            && record.cells().all(|cell| cell.iter().all(|byte| byte.is_ascii_digit() || b"-.".contains(byte)))
+    };
+    let is_one_column = widths.first() == Some(&1)
+        && (3 * split_lines.values().sum::<usize>() <= widths.len()
+            || delimiter == b',' && lines().skip(1).all(is_number));
+    split_lines.into_values().max().filter(|_| !is_one_column).unwrap_or(0)
+}
+
+/// Names with spaces are no table, but several names over rows of numbers are.
+fn is_spaced(records: &Records) -> bool {
+    let lines = records.iter().take(20).collect_vec();
+    lines.len() > 2
+        && lines[0].len() > 1
+        && lines[1..]
+            .iter()
+            .all(|row| (lines[0].len()..=lines[0].len() + 1).contains(&row.len()) && row.cells().any(is_typed))
 }

@@ -1,13 +1,15 @@
 //! The ways in which a column's cells can be spelled, and reading a run of cells in one of them.
 
 use anyhow::{Result, anyhow};
+use hashbrown::HashMap;
 use sonde_protocol::{ColumnHint, ColumnType, DateOrder, Decimal};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::records::trim;
-use super::{NULL_MARK, dates, numbers};
+use super::{NULL_MARK, TEXT_MARK, dates, numbers};
 use crate::chunk::{Chunk, NULL_CODE, NULL_INT, Seen, Texts};
 
+const SERIAL_OF_1970: i64 = 25_569;
 /// Missing in any column.
 const NULLS: [&str; 13] =
     ["NA", "N/A", "n/a", "NULL", "null", "Null", "NaN", "nan", "NaT", "#N/A", "<NA>", "\\N", "(null)"];
@@ -102,7 +104,11 @@ impl Formats {
                         format == Format::Verbatim
                     }
                     (Some(wanted), _) => format.kind() == wanted && format != Format::Verbatim,
-                    (None, Some(declared)) => format.kind() == declared || format == Format::Verbatim,
+                    (None, Some(declared)) => {
+                        format.kind() == declared
+                            || (declared, format) == (ColumnType::Integer, Format::Float)
+                            || format == Format::Verbatim
+                    }
                     (None, None) => format != Format::Verbatim,
                 }
         })
@@ -116,6 +122,7 @@ pub struct Evidence {
     pub null_spellings: Vec<(String, usize)>,
     pub unit: Option<&'static str>,
     pub was_trimmed: bool,
+    pub has_zones: bool,
 }
 
 impl Evidence {
@@ -155,7 +162,10 @@ impl Format {
     }
 
     /// Later formats that could read cells like `example` too, and as other values.
-    pub fn rivals(self, example: &[u8]) -> Vec<Self> {
+    pub fn rivals(self, example: &[u8], name: &str) -> Vec<Self> {
+        if self == Self::Integer && example.len() == 8 && is_named_date(name) {
+            return vec![Self::Date(DateOrder::DayFirst)];
+        }
         let with = |order| if self.kind() == ColumnType::Date { Self::Date(order) } else { Self::Datetime(order) };
         // Dates with dots put the day first everywhere, and only those with dashes ever lead with a short year.
         match (self.decimal(), self.order(), example.iter().find(|byte| !byte.is_ascii_digit())) {
@@ -170,28 +180,68 @@ impl Format {
     /// Reads every cell, or returns the first that does not fit.
     pub fn read<'a>(
         self,
-        cells: impl ExactSizeIterator<Item = &'a [u8]>,
+        cells: impl ExactSizeIterator<Item = &'a [u8]> + Clone,
         hint: &ColumnHint,
+        is_spooled: bool,
     ) -> Result<(Chunk, Evidence), &'a [u8]> {
-        let mut reader = Reader { evidence: Evidence::default(), nulls: hint.null_values.as_deref() };
-        let mut unit = Unit::default();
-        let mut bare = |cell: &[u8], decimal| numbers::bare(cell, decimal).filter(|number| unit.admits(number));
+        if is_spooled
+            && self.kind() == ColumnType::Float
+            && hint.kind.is_none()
+            && let Some(version) = first_version(cells.clone())
+        {
+            return Err(version);
+        }
+        let mut reader = Reader { evidence: Evidence::default(), nulls: hint.null_values.as_deref(), is_spooled };
+        let (mut unit, mut has_zones, is_asked_for) = (Unit::default(), false, hint.kind.is_some());
+        let mut bare = |cell: &[u8], decimal| {
+            numbers::bare(if is_asked_for { numbers::unpadded(cell) } else { cell }, decimal)
+                .filter(|number| unit.admits(number))
+        };
+        // A source's real numbers have a point, whatever is said of those that it holds as text.
+        let mark_of = |mark, is_real: bool| if is_real { Decimal::Point } else { mark };
         let chunk = match self {
-            Self::Integer => Chunk::Ints(reader.values(cells, NULL_INT, numbers::integer)?),
-            Self::Float => Chunk::Floats(reader.values(cells, f64::NAN, numbers::float)?),
-            Self::Boolean => Chunk::Ints(reader.values(cells, NULL_INT, |cell| boolean(cell, hint.kind.is_some()))?),
-            Self::DecoratedInteger(mark) => {
-                Chunk::Ints(reader.values(cells, NULL_INT, |cell| numbers::integer(bare(cell, mark)?.text()))?)
-            }
+            Self::Integer => Chunk::Ints(reader.values(cells, NULL_INT, |cell, _| numbers::integer(cell))?),
+            Self::Float => Chunk::Floats(reader.values(cells, f64::NAN, |cell, _| numbers::float(cell))?),
+            Self::Boolean => Chunk::Ints(reader.values(cells, NULL_INT, |cell, _| boolean(cell, is_asked_for))?),
+            Self::DecoratedInteger(mark) => Chunk::Ints(reader.values(cells, NULL_INT, |cell, is_real| {
+                numbers::integer(bare(cell, mark_of(mark, is_real))?.text())
+            })?),
             Self::DecoratedFloat(mark) => {
-                Chunk::Floats(reader.values(cells, f64::NAN, |cell| numbers::float(bare(cell, mark)?.text()))?)
+                Chunk::Floats(reader.values(cells, f64::NAN, |cell, is_real| {
+                    numbers::float(bare(cell, mark_of(mark, is_real))?.text())
+                })?)
             }
-            Self::Date(order) => Chunk::Ints(reader.values(cells, NULL_INT, |cell| dates::date(cell, order))?),
-            Self::Datetime(order) => Chunk::Ints(reader.values(cells, NULL_INT, |cell| dates::datetime(cell, order))?),
+            Self::Date(order) => {
+                let serial = |cell: &[u8]| {
+                    numbers::integer(cell)
+                        .filter(|days| is_asked_for && (61..100_000).contains(days))
+                        .map(|days| days - SERIAL_OF_1970)
+                };
+                Chunk::Ints(
+                    reader.values(cells, NULL_INT, |cell, _| dates::date(cell, order).or_else(|| serial(cell)))?,
+                )
+            }
+            Self::Datetime(order) => Chunk::Ints(reader.values(cells, NULL_INT, |cell, _| {
+                has_zones |= cell.len() > 16 && cell[cell.len() - 6..].iter().any(|byte| matches!(byte, b'+' | b'-'));
+                dates::datetime(cell, order)
+            })?),
             Self::Codes | Self::Text | Self::Verbatim => Chunk::Texts(reader.texts(cells, self)?),
         };
-        Ok((chunk, Evidence { unit: unit.sign, ..reader.evidence }))
+        Ok((chunk, Evidence { unit: unit.sign, has_zones, ..reader.evidence }))
     }
+}
+
+/// Texts such as 1.1 and 1.10 are the same number and different versions, and must stay apart.
+fn first_version<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<&'a [u8]> {
+    let mut spellings = HashMap::new();
+    let texts = cells.filter(|cell| cell.first() == Some(&TEXT_MARK) && cell.contains(&b'.')).map(trim);
+    texts.into_iter().find(|&cell| {
+        numbers::float(cell).is_some_and(|value| *spellings.entry(value.to_bits()).or_insert(cell) != cell)
+    })
+}
+
+pub fn is_named_date(name: &str) -> bool {
+    crate::profile::words(name).iter().any(|word| ["date", "day", "dt", "datum"].contains(&word.as_str()))
 }
 
 /// Amounts in two currencies are not one measure, nor are 5% and 0.05.
@@ -212,6 +262,7 @@ impl Unit {
 struct Reader<'h> {
     evidence: Evidence,
     nulls: Option<&'h [String]>,
+    is_spooled: bool,
 }
 
 impl Reader<'_> {
@@ -224,12 +275,14 @@ impl Reader<'_> {
         &mut self,
         cells: impl ExactSizeIterator<Item = &'a [u8]>,
         null: T,
-        mut parse: impl FnMut(&[u8]) -> Option<T>,
+        mut parse: impl FnMut(&[u8], bool) -> Option<T>,
     ) -> Result<Vec<T>, &'a [u8]> {
         let mut values = Vec::with_capacity(cells.len());
         for raw in cells {
             // Nearly every cell is a clean value, and needs no more than this.
-            if let Some(value) = if self.nulls.is_none() { parse(raw) } else { None } {
+            if let Some(value) =
+                if self.nulls.is_none() && raw.first() != Some(&TEXT_MARK) { parse(raw, self.is_spooled) } else { None }
+            {
                 values.push(value);
                 continue;
             }
@@ -240,7 +293,7 @@ impl Reader<'_> {
                 self.evidence.count_null(cell);
                 null
             } else {
-                parse(cell).ok_or(cell)?
+                parse(cell, self.is_spooled && raw[0] != TEXT_MARK).ok_or(cell)?
             });
         }
         Ok(values)
@@ -256,7 +309,14 @@ impl Reader<'_> {
                 let cell = if format == Format::Verbatim { raw } else { trim(raw) };
                 let Ok(text) = str::from_utf8(cell) else { return NO_FIT };
                 let is_null = self.is_declared_null(cell).unwrap_or(format == Format::Text && NULLS.contains(&text));
-                self.evidence.was_trimmed |= !cell.is_empty() && cell.len() < raw.len();
+                self.evidence.was_trimmed |=
+                    !cell.is_empty() && cell.len() < raw.strip_prefix(&[TEXT_MARK]).unwrap_or(raw).len();
+                // How a spreadsheet is told to keep a code's leading zeros.
+                let text = text
+                    .strip_prefix("=\"")
+                    .and_then(|code| code.strip_suffix('"'))
+                    .filter(|_| format != Format::Verbatim)
+                    .unwrap_or(text);
                 match format {
                     _ if text == if format == Format::Verbatim { NULL_MARK } else { "" } => NULL_CODE,
                     _ if is_null => SPELLED_NULL,
@@ -327,7 +387,7 @@ pub fn misfit(hint: &ColumnHint, cell: &[u8]) -> anyhow::Error {
 pub fn type_cells(cells: &[Vec<u8>], hint: &ColumnHint) -> Result<(ColumnType, Chunk)> {
     let mut last_misfit = &b""[..];
     for format in Formats::allowed(hint, None).iter() {
-        match format.read(cells.iter().map(Vec::as_slice), hint) {
+        match format.read(cells.iter().map(Vec::as_slice), hint, false) {
             Ok((chunk, _)) => return Ok((format.kind(), chunk)),
             Err(cell) => last_misfit = cell,
         }

@@ -1,5 +1,7 @@
 //! Finds the table among what people put around it: titles above, units under the header, totals and notes below.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use sonde_protocol::{Reading, head};
@@ -7,25 +9,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::format::{is_null_spelling, is_typed};
 use super::records::{Record, Records, trim};
-use crate::read::names;
+use super::totals;
+use crate::read::{check_width, names};
 
 const HEAD_RECORDS: usize = 200;
 const MAX_TITLE_RECORDS: usize = 40;
 const MAX_FOOTER_RECORDS: usize = 12;
-const TOTAL_LABELS: [&str; 12] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "summe",
-    "gesamt",
-    "totaal",
-    "totale",
-    "total général",
-    "итого",
-    "合计",
-    "合計",
-];
 const FOOTNOTE_STARTS: [&str; 12] =
     ["source", "note", "generated", "exported", "printed", "end of", "rows", "(", "*", "#", "```", "©"];
 
@@ -38,19 +27,15 @@ pub struct Layout {
     /// Where data starts in the first block, and ends in the last.
     pub start: usize,
     pub end: usize,
-    pub total: Option<TotalRow>,
+    /// Whether rows that are called totals are held back, and where a last row of bare numbers starts.
+    pub holds_totals: bool,
+    pub bare_total: Option<usize>,
+    /// Held rows that proved to be data.
+    pub released: HashSet<(usize, usize)>,
     /// Not just a few lines of prose.
     pub is_table: bool,
     pub notes: Vec<String>,
     header: Vec<Vec<u8>>,
-}
-
-/// A last row that is left out of the data if it proves to hold the columns' sums.
-pub struct TotalRow {
-    pub cells: Vec<Vec<u8>>,
-    pub is_labelled: bool,
-    /// Where the data ends if it does not.
-    pub end: usize,
 }
 
 impl Layout {
@@ -62,14 +47,25 @@ impl Layout {
 }
 
 /// `tail` is the last block, when that is not also the first.
-pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading) -> Result<Layout> {
+pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spooled: bool) -> Result<Layout> {
     let top = head.iter().take(HEAD_RECORDS + usize::from(reading.header_line.unwrap_or(0))).collect_vec();
+    top.iter().try_for_each(|row| {
+        check_width(row.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1).max(row.len() / 10))
+    })?;
     let body = Body::of(&top).context("the file is empty")?;
     let mut notes = Vec::new();
     let (header, first_row) = match reading.header_line.map(usize::from) {
         Some(0) => (None, 0),
         Some(line) => {
-            (Some(line - 1).filter(|_| line <= top.len()).context("headerLine is past the end")?.into(), line)
+            // A quoted title may run over several lines. In a workbook, a line is a row.
+            let lines = |row: &Record| {
+                1 + if is_spooled { 0 } else { row.cells().map(|cell| memchr::memchr_iter(b'\n', cell).count()).sum() }
+            };
+            let header = top
+                .iter()
+                .scan(0, |passed, row| Some(std::mem::replace(passed, *passed + lines(row))))
+                .position(|above| above + 1 >= line);
+            header.map(|header| (Some(header), header + 1)).context("headerLine is past the end")?
         }
         None => body.find_header(&top, &mut notes),
     };
@@ -98,7 +94,9 @@ pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading) -> Result
         names,
         start: top.get(first_row).map_or(usize::MAX, |row| row.offset),
         end: usize::MAX,
-        total: None,
+        holds_totals: reading.footer_rows.is_none(),
+        bare_total: None,
+        released: HashSet::new(),
         is_table: rows().filter(|row| row.filled() > 1).count() > 1 || body.typed.contains(&true) && rows().count() > 4,
         header: header.map(|header| top[header].cells().map(<[u8]>::to_vec).collect()).unwrap_or_default(),
         notes,
@@ -159,18 +157,35 @@ impl Body {
 
     fn is_data(&self, row: Record) -> bool {
         let cells = self.in_typed(row);
-        let years: Option<Vec<u16>> = cells.iter().map(|cell| str::from_utf8(cell).ok()?.parse().ok()).collect();
-        let counts_up = years.is_some_and(|years| {
-            let are_years = years.iter().all(|year| (1900..2100).contains(year)) && years.iter().all_unique();
-            years.len() > 1
-                && (are_years
-                    || years.len() > 2 && years.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])))
-        });
-        let are_periods = cells.len() > 2 && cells.iter().all(|cell| super::format::is_date(cell));
-        !cells.is_empty()
-            && cells.iter().all(|cell| is_typed(cell) || is_null_spelling(cell))
-            && !counts_up
-            && !are_periods
+        !cells.is_empty() && cells.iter().all(|cell| is_typed(cell) || is_null_spelling(cell))
+    }
+
+    /// Whether a row of values names columns, as years, dates or 0, 1, 2 do above values of another kind.
+    fn are_names(&self, row: Record, next: Option<&Record>) -> bool {
+        let (cells, below) = (self.in_typed(row), next.map(|&next| self.in_typed(next)).unwrap_or_default());
+        let whole = |cells: &[&[u8]]| {
+            cells.iter().map(|cell| str::from_utf8(cell).ok()?.parse().ok()).collect::<Option<Vec<u16>>>()
+        };
+        let are_years =
+            |cells: &[&[u8]]| whole(cells).is_some_and(|years| years.iter().all(|year| (1900..2100).contains(year)));
+        let are_dates = |cells: &[&[u8]]| cells.iter().all(|cell| super::format::is_date(cell));
+        let counts_up = |least| {
+            whole(&cells).is_some_and(|numbers| {
+                numbers.len() >= least && numbers[0] <= 1 && numbers.windows(2).all(|pair| pair[0] + 1 == pair[1])
+            })
+        };
+        cells.iter().all_unique()
+            && (are_years(&cells) && !are_years(&below)
+                || are_dates(&cells) && !are_dates(&below)
+                || counts_up(if trim(row.raw(0)).is_empty() { 2 } else { 3 }))
+    }
+
+    /// Whether the row under the header says what the numbers are in, and nothing in the other columns.
+    fn is_units(&self, row: Record) -> bool {
+        let mut others = row.cells().zip(&self.typed).filter(|(_, typed)| !**typed).map(|(cell, _)| cell);
+        let is_bare = others
+            .all(|cell| cell.is_empty() || is_null_spelling(cell) || cell.starts_with(b"(") || cell.starts_with(b"["));
+        self.labels(row) >= 3 || is_bare && self.labels(row) >= if self.typed.contains(&false) { 1 } else { 2 }
     }
 
     /// The header, if there is one, and the first row of data.
@@ -178,40 +193,51 @@ impl Body {
         let near = &top[..top.len().min(MAX_TITLE_RECORDS)];
         let first_filled = top.iter().position(|row| !row.is_blank()).unwrap_or(0);
         let mut header = near.iter().position(|&row| self.spans(row)).unwrap_or(first_filled);
-        // Export details such as `Period,2024` can be as wide as a narrow table; a blank line sets them apart.
-        let after_gap = (header + 2..near.len()).find(|&index| top[index - 1].is_blank() && !top[index].is_blank());
-        if let Some(later) = after_gap.filter(|&later| {
-            let (row, earlier) = (top[later], top[header]);
-            let is_new = row.filled() >= earlier.filled() && !row.cells().eq(earlier.cells());
-            let only_details = top[header..later].iter().all(|above| above.filled() <= 2);
-            self.spans(row) && is_new && only_details && self.labels(row) > 0
-        }) {
-            header = later;
+        // Export details such as `Period,2024` can be as wide as a narrow table, but do not name each of its numbers.
+        let typed = self.typed.iter().filter(|&&typed| typed).count();
+        let names_numbers = |index: usize| self.labels(top[index]) * 10 >= typed.max(1) * 8 && self.spans(top[index]);
+        let leads_data =
+            |index: usize| names_numbers(index) && top.get(index + 1).is_some_and(|&next| self.is_data(next));
+        let is_set_apart = |index: usize| {
+            top[index - 1].is_blank()
+                || typed > 1 && !names_numbers(header) && top[header].filled() < top[index].filled()
+        };
+        if !leads_data(header)
+            && let Some(later) = (header + 1..near.len()).find(|&index| {
+                names_numbers(index) && is_set_apart(index) && top[index].filled() >= top[header].filled()
+            })
+        {
+            header = if top[later].cells().eq(top[header].cells()) { header } else { later };
         }
         let mut first_row = header + 1;
-        if let Some(&next) = top.get(first_row).filter(|&&next| self.labels(next) > 1 && !self.is_data(top[header])) {
+        if let Some(&next) = top.get(first_row).filter(|&&next| self.labels(next) > 0 && !self.is_data(top[header])) {
             let recurs = |label: &&[u8]| top[first_row + 1..].iter().any(|&row| self.in_typed(row).contains(label));
-            let has_gaps = top[header].filled() < next.filled();
-            if has_gaps
-                || !top[header].cells().filter(|cell| !cell.is_empty()).all_unique() && next.cells().all_unique()
-            {
+            let repeats_names =
+                !top[header].cells().filter(|cell| !cell.is_empty()).all_unique() && next.cells().all_unique();
+            if self.labels(next) > 1 && (top[header].filled() < next.filled() || repeats_names) {
                 (header, first_row) = (header + 1, first_row + 1);
-            } else if !self.in_typed(next).iter().any(recurs) {
+            } else if self.is_units(next)
+                && !self.in_typed(next).iter().filter(|cell| !is_null_spelling(cell)).any(recurs)
+            {
                 first_row += 1;
                 notes.push(format!("Line {first_row} holds units or labels, not data, and was passed over."));
             }
         }
         if self.is_data(top[header]) {
-            // A narrower line right above the data is its header, and the file is broken.
-            if let Some(above) =
+            if self.are_names(top[header], top.get(first_row)) {
+                notes.push("The first row holds numbers or dates, which were taken for the columns' names. Set reading.headerLine to 0 if they are data.".into());
+            } else if let Some(above) =
                 header.checked_sub(1).filter(|&above| !top[above].is_blank() && !top[above].raw(0).starts_with(b"#"))
             {
+                // A narrower line right above the data is its header, and the file is broken.
                 return (Some(above), header);
+            } else {
+                notes.push(
+                    "The first row is data, so the columns were numbered. Set reading.headerLine to change that."
+                        .into(),
+                );
+                return (None, header);
             }
-            notes.push(
-                "The first row is data, so the columns were numbered. Set reading.headerLine to change that.".into(),
-            );
-            return (None, header);
         }
         if header > first_filled {
             let line = header + 1;
@@ -255,16 +281,20 @@ fn find_footer(layout: &mut Layout, bottom: &[Record], reading: &Reading) {
     let text = |row: Record| {
         row.cells().find(|cell| !cell.is_empty()).map(|cell| String::from_utf8_lossy(cell).to_lowercase())
     };
-    let is_labelled_total = |row| {
-        text(row).is_some_and(|text| TOTAL_LABELS.contains(&text.trim_end_matches([':', ' ']))) && row.filled() > 1
-    };
     let is_lone = |row: Record| layout.names.len() > 1 && row.filled() == 1 && !row.cells().any(is_typed);
     let lone =
         filled.iter().skip(1).rev().take(MAX_FOOTER_RECORDS).take_while(|&&index| is_lone(bottom[index])).count();
     let opens_footnotes = |&kept: &usize| {
         let (row, above) = (bottom[filled[kept]], bottom[filled[kept] - 1]);
-        let is_prose = text(row).is_some_and(|text| FOOTNOTE_STARTS.iter().any(|start| text.starts_with(start)));
-        above.is_blank() || is_labelled_total(above) || is_prose && (row.len() == 1 || layout.names.len() > 2)
+        let is_prose = text(row).is_some_and(|text| {
+            FOOTNOTE_STARTS.iter().any(|start| {
+                text.strip_prefix(start).is_some_and(|rest| {
+                    !(start.ends_with(char::is_alphabetic)
+                        && rest.trim_start_matches('s').starts_with(char::is_alphabetic))
+                })
+            })
+        });
+        above.is_blank() || totals::is_labelled(above) || is_prose && (row.len() == 1 || layout.names.len() > 2)
     };
     let kept = (filled.len() - lone..filled.len()).find(opens_footnotes).unwrap_or(filled.len());
     layout.end = end_before(kept);
@@ -274,12 +304,8 @@ fn find_footer(layout: &mut Layout, bottom: &[Record], reading: &Reading) {
             "Footnote lines below the table were passed over: {lines}. Set reading.footerRows to change that."
         ));
     }
-    if let Some(last) = kept.checked_sub(1).filter(|&last| last > 1).map(|last| bottom[filled[last]]) {
-        let is_bare_sums = trim(last.raw(0)).is_empty() && last.cells().all(|cell| cell.is_empty() || is_typed(cell));
-        if is_labelled_total(last) || is_bare_sums {
-            let cells = last.cells().map(<[u8]>::to_vec).collect();
-            layout.total = Some(TotalRow { cells, is_labelled: !is_bare_sums, end: layout.end });
-            layout.end = end_before(kept - 1);
-        }
-    }
+    let last = kept.checked_sub(1).filter(|&last| last > 1).map(|last| bottom[filled[last]]);
+    layout.bare_total = last
+        .filter(|last| trim(last.raw(0)).is_empty() && last.cells().all(|cell| cell.is_empty() || is_typed(cell)))
+        .map(|last| last.offset);
 }

@@ -13,6 +13,7 @@ mod numbers;
 mod records;
 mod sheet;
 mod spool;
+mod totals;
 mod typing;
 
 pub use encoding::utf8_file;
@@ -21,5 +22,7 @@ pub use sheet::{DeclaredColumn, Sheet};
 pub use spool::Spool;
 pub use typing::read;
 
+/// Before a cell that its source holds as text, though it starts like a number.
+const TEXT_MARK: u8 = 2;
 /// Null in a database's export, where an empty text is a value of its own.
 pub const NULL_MARK: &str = "\u{1}";

@@ -6,14 +6,14 @@ use anyhow::Result;
 use itertools::Itertools;
 use sonde_protocol::{ColumnType, Decimal};
 
-use super::format::{Format, is_null_spelling, is_typed};
+use super::format::{self, Format, is_null_spelling, is_typed};
 use super::sheet::Oddities;
 use super::typing::{Decision, Open, Piece};
 use crate::chunk::Chunk;
 use crate::profile::shown;
 
-pub fn of_rows(blocks: &[Oddities]) -> Vec<String> {
-    let note = |count: fn(Oddities) -> usize, what: &str| {
+pub fn of_rows(blocks: &[&Oddities]) -> Vec<String> {
+    let note = |count: fn(&Oddities) -> usize, what: &str| {
         Some(blocks.iter().copied().map(count).sum::<usize>())
             .filter(|&rows| rows > 0)
             .map(|rows| format!("{what}: {rows}."))
@@ -33,6 +33,9 @@ pub fn of_decision(name: &str, decision: Decision, example: &str) -> String {
         Decision::AmbiguousDates => format!(
             "Column {name:?} is not read as dates, since values{such_as} fit more than one order of day and month. Set reading.dateOrder."
         ),
+        Decision::CompactDates => {
+            format!("Column {name:?} holds dates with no separators. Set its type to integer to keep them as numbers.")
+        }
         Decision::MixedUnits => format!("Column {name:?} is not read as numbers, since it mixes currencies or units."),
         Decision::LikeOtherColumns => {
             format!("Column {name:?} fits two readings, and was read as the other columns are written.")
@@ -75,8 +78,20 @@ pub fn of_column(column: &Open, pieces: &[Piece]) -> Result<Vec<String>> {
         Format::Date(_) if !is_plain || example.len() < 10 => {
             notes.push(format!("Column {name:?} was read as dates: {reading}."));
         }
-        Format::Datetime(_) if !is_plain => {
-            notes.push(format!("Column {name:?} was read as times, in UTC where a zone is given: {reading}."));
+        Format::Datetime(_) if pieces.iter().any(|piece| piece.evidence.has_zones) => {
+            notes.push(format!("Column {name:?} names time zones, and was converted to UTC."))
+        }
+        Format::Datetime(_) if !is_plain => notes.push(format!("Column {name:?} was read as times: {reading}.")),
+        Format::Integer
+            if format::is_named_date(name)
+                && value.as_number().is_some_and(|serial| (20_000.0..60_000.0).contains(&serial)) =>
+        {
+            notes.push(format!("Column {name:?} may hold a spreadsheet's serial dates, and stays numbers. Set its type to date to convert them."));
+        }
+        Format::Verbatim if column.declared.kind != Some(ColumnType::String) && column.hint.kind.is_none() => {
+            notes.push(format!(
+                "Column {name:?} stays text, since some of its values do not fit its declared type in Sonde."
+            ));
         }
         Format::Codes | Format::Text if column.decision.is_none() && column.hint.kind != Some(ColumnType::String) => {
             notes.extend(of_text(pieces)?.map(|note| format!("Column {name:?} {note}.")));

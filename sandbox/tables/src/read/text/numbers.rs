@@ -36,15 +36,25 @@ pub fn float(cell: &[u8]) -> Option<f64> {
     if matches!(digits, [b'0', b'0'..=b'9', ..]) {
         return None;
     }
-    // A plus sign before a long run of digits is a telephone number.
-    if (digits.len() > EXACT_DIGITS || is_signed_plus && digits.len() > 7) && digits.iter().all(u8::is_ascii_digit) {
-        let significant = digits.iter().rposition(|&digit| digit != b'0').unwrap_or(0) + 1;
-        if is_signed_plus || significant > EXACT_DIGITS {
+    if digits.len() > EXACT_DIGITS || is_signed_plus && digits.len() > 7 {
+        let whole = &digits[..digits.iter().take_while(|byte| byte.is_ascii_digit()).count()];
+        // A plus sign before a long run of digits is a telephone number.
+        if is_signed_plus && whole == digits
+            || whole.iter().rposition(|&digit| digit != b'0').is_some_and(|last| last >= EXACT_DIGITS)
+        {
             return None;
         }
     }
     let value: f64 = fast_float2::parse(cell).ok()?;
     (value.is_finite() || value.is_infinite() && !digits[0].is_ascii_digit()).then_some(value)
+}
+
+/// For a column that its owner says is numeric.
+pub fn unpadded(mut cell: &[u8]) -> &[u8] {
+    while let [b'0', b'0'..=b'9', ..] = cell {
+        cell = &cell[1..];
+    }
+    cell
 }
 
 /// A number without its thousands separators, sign spellings and unit.
@@ -90,6 +100,8 @@ pub fn bare(cell: &[u8], decimal: Decimal) -> Option<Bare> {
     match (signs, text.strip_prefix('+')) {
         (0, Some(rest)) if unit.is_some() || rest.contains([',', '.']) => text = rest,
         (0, _) => {}
+        // An accounting format shows zero as a dash.
+        (1, None) if text.is_empty() && unit.is_some() => text = "0",
         (1, None) => number.push("-")?,
         _ => return None,
     }
@@ -165,7 +177,7 @@ mod tests {
 
         #[test]
         fn no_text_makes_a_number_of_nothing(cell in "[-+()$€%,. a-z−]{0,8}") {
-            prop_assert!(read(&cell, Decimal::Point).is_none_or(f64::is_infinite));
+            prop_assert!(read(&cell, Decimal::Point).is_none_or(|value| value.is_infinite() || value == 0.0 && cell.contains(['-', '−', '('])));
         }
     }
 }

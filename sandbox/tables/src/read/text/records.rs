@@ -37,7 +37,7 @@ impl<'a> Record<'a> {
         self.fields.get(index).map_or(&[], |&(start, end)| &self.text[start as usize..end as usize])
     }
 
-    pub fn cells(self) -> impl Iterator<Item = &'a [u8]> + Clone {
+    pub fn cells(self) -> impl DoubleEndedIterator<Item = &'a [u8]> + ExactSizeIterator + Clone {
         (0..self.len()).map(move |index| trim(self.raw(index)))
     }
 

@@ -8,6 +8,7 @@ use sonde_protocol::{ColumnType, Reading};
 
 use super::layout::{self, Layout};
 use super::records::{OpenQuote, Record, Records, record_end};
+use super::totals::{self, Held};
 use super::{dialect, utf8_file};
 use crate::Shelf;
 use crate::read::{MAX_ROW_BYTES, check_width, names};
@@ -24,6 +25,8 @@ pub struct Sheet {
     pub(super) layout: Option<Layout>,
     /// Numbers were spelled by Sonde or a database, always with a point.
     pub(super) has_plain_numbers: bool,
+    /// Text that could pass for a number is marked as text.
+    pub(super) is_spooled: bool,
     pad_short_rows: bool,
     pub notes: Vec<String>,
 }
@@ -66,7 +69,7 @@ impl Sheet {
     }
 
     pub fn declared(csv: File, columns: Vec<DeclaredColumn>) -> Result<Self> {
-        Self::of_records(cut(whole_of(csv)?, b',', columns.len())?, columns)
+        Ok(Self { is_spooled: false, ..Self::of_records(cut(whole_of(csv)?, b',', columns.len())?, columns)? })
     }
 
     pub(super) fn of_records(blocks: Vec<Extent>, mut columns: Vec<DeclaredColumn>) -> Result<Self> {
@@ -80,6 +83,7 @@ impl Sheet {
             columns,
             layout: None,
             has_plain_numbers: true,
+            is_spooled: true,
             pad_short_rows: true,
             notes,
         })
@@ -89,9 +93,10 @@ impl Sheet {
         let mut sheet = Self::of_records(blocks, Vec::new())?;
         (sheet.delimiter, sheet.has_plain_numbers, sheet.pad_short_rows) =
             (delimiter, is_spooled, reading.pad_short_rows);
+        sheet.is_spooled = is_spooled;
         let last = sheet.blocks.len() - 1;
         let (head, tail) = (sheet.records(0)?, (last > 0).then(|| sheet.records(last)).transpose()?);
-        let layout = layout::find(&head, tail.as_ref(), reading)?;
+        let layout = layout::find(&head, tail.as_ref(), reading, is_spooled)?;
         check_width(layout.names.len())?;
         sheet.columns = layout.names.iter().map(|name| DeclaredColumn::named(name)).collect();
         sheet.layout = Some(layout);
@@ -105,6 +110,11 @@ impl Sheet {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// Files from such different places may not share a decimal mark.
+    pub fn has_semicolons(&self) -> bool {
+        self.delimiter == b';'
     }
 
     pub fn holds_a_table(&self) -> bool {
@@ -145,14 +155,30 @@ impl Sheet {
                 };
                 bail!("line {line} has {fields} fields, but the header has {width}{remedy}");
             }
+            let (is_labelled, place) = (totals::is_labelled(record), (block, record.offset));
+            let is_bare = layout.bare_total == Some(record.offset) && block + 1 == self.blocks.len();
+            if (is_labelled || is_bare)
+                && layout.holds_totals
+                && oddities.held.len() < totals::MAX_PER_BLOCK
+                && !layout.released.contains(&place)
+            {
+                oddities.held.push(Held {
+                    place,
+                    after: rows.len(),
+                    cells: record.cells().map(<[u8]>::to_vec).collect(),
+                    is_labelled,
+                });
+                continue;
+            }
             rows.push(record);
         }
         Ok((rows, oddities))
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Oddities {
+    pub held: Vec<Held>,
     pub blank: usize,
     pub headers: usize,
     pub short: usize,

@@ -33,13 +33,24 @@ impl<'a> Spool<'a> {
 
     pub fn text(&mut self, text: &str) {
         let block = self.start_cell();
+        let mark = text
+            .trim_start()
+            .starts_with(|first: char| first.is_ascii_digit() || "+-.(−$€£".contains(first))
+            .then_some(super::TEXT_MARK);
         if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r')) {
             block.push(b'"');
+            block.extend(mark);
             block.extend_from_slice(text.replace('"', "\"\"").as_bytes());
             block.push(b'"');
         } else {
+            block.extend(mark);
             block.extend_from_slice(text.as_bytes());
         }
+    }
+
+    /// For a number, a boolean or a time, whose spelling has no comma, quote or line end.
+    pub fn spelled(&mut self, text: &str) {
+        self.start_cell().extend_from_slice(text.as_bytes());
     }
 
     pub fn integer(&mut self, value: i64) {
@@ -50,7 +61,7 @@ impl<'a> Spool<'a> {
         self.start_cell().extend_from_slice(zmij::Buffer::new().format(value).as_bytes());
     }
 
-    /// For a value whose spelling has no comma, quote or line end.
+    /// Like [`Spool::spelled`].
     pub fn plain(&mut self, value: impl Display) {
         write!(self.start_cell(), "{value}").expect("a vector takes any write");
     }

@@ -15,6 +15,7 @@ use super::format::{self, Evidence, Format, Formats};
 use super::notes;
 use super::records::{Record, trim};
 use super::sheet::{DeclaredColumn, Oddities, Sheet};
+use super::totals::{self, Held};
 use crate::chunk::Chunk;
 use crate::read::check_width;
 use crate::shelf::Shelved;
@@ -35,6 +36,7 @@ pub(super) enum Decision {
     AmbiguousNumbers,
     AmbiguousDates,
     MixedUnits,
+    CompactDates,
     LikeOtherColumns,
 }
 
@@ -64,14 +66,15 @@ pub fn read(
     hint: &impl Fn(&str) -> ColumnHint,
     shelf: &Shelf,
 ) -> Result<(Table, Vec<usize>)> {
-    let (mut table, mut sheet_of_chunk) = read_once(&sheets, files, hint, shelf)?;
+    let (mut table, mut sheet_of_chunk, held) = read_once(&sheets, files, hint, shelf)?;
     let mut must_read_again = false;
-    for (index, (_, sheet)) in sheets.iter_mut().enumerate() {
-        must_read_again |= !check_total(sheet, &table, &sheet_of_chunk, index)?;
+    for (index, held) in held.into_iter().enumerate().filter(|(_, held)| !held.is_empty()) {
+        let chunks = sheet_of_chunk.iter().positions(|&own| own == index).collect_vec();
+        must_read_again |= release_data(&mut sheets[index].1, &held, &table, &chunks)?;
     }
     if must_read_again {
         drop(table);
-        (table, sheet_of_chunk) = read_once(&sheets, files, hint, shelf)?;
+        (table, sheet_of_chunk, _) = read_once(&sheets, files, hint, shelf)?;
     }
     let own_notes = sheets
         .iter()
@@ -85,7 +88,7 @@ fn read_once(
     files: &[String],
     hint: &impl Fn(&str) -> ColumnHint,
     shelf: &Shelf,
-) -> Result<(Table, Vec<usize>)> {
+) -> Result<(Table, Vec<usize>, Vec<Vec<Held>>)> {
     let declared = sheets.iter().flat_map(|(_, sheet)| &sheet.columns).unique_by(|column| &column.name);
     let open = |declared: &'_ DeclaredColumn| Formats::allowed(&hint(&declared.name), declared.kind).0.into();
     let columns = declared.map(|declared| Open {
@@ -119,7 +122,13 @@ fn read_once(
         }
     }
     let mut table =
-        Table { notes: notes::of_rows(&blocks.iter().map(|block| block.oddities).collect_vec()), ..Table::default() };
+        Table { notes: notes::of_rows(&blocks.iter().map(|block| &block.oddities).collect_vec()), ..Table::default() };
+    let (mut held, mut passed) = (sheets.iter().map(|_| Vec::new()).collect_vec(), vec![0; sheets.len()]);
+    for block in &mut blocks {
+        held[block.sheet]
+            .extend(block.oddities.held.drain(..).map(|own| Held { after: own.after + passed[block.sheet], ..own }));
+        passed[block.sheet] += block.rows;
+    }
     blocks.retain(|block| block.rows > 0);
     table.chunk_rows = blocks.iter().map(|block| block.rows).collect();
     for (index, open) in columns.iter().enumerate() {
@@ -128,7 +137,16 @@ fn read_once(
             positions[index].is_none_or(|own| sheet.layout.as_ref().is_some_and(|layout| layout.unnamed[own]))
         });
         let is_empty = pieces.iter().all(|piece| piece.example.is_none());
-        if is_unnamed && is_empty {
+        // A JSON object that is null in some records is no column beside its own fields.
+        let is_parent = || {
+            columns.iter().any(|other| {
+                other.declared.name.strip_prefix(&open.declared.name).is_some_and(|rest| rest.starts_with('.'))
+            })
+        };
+        if is_empty && (is_unnamed || sheets[0].1.layout.is_none() && is_parent()) {
+            table.notes.extend(
+                is_unnamed.then(|| format!("Column {} has no name and no values, and was left out.", index + 1)),
+            );
             continue;
         }
         table.notes.extend(notes::of_column(open, &pieces)?);
@@ -148,7 +166,7 @@ fn read_once(
         };
         table.columns.push(Column { name, kind, description, unit, chunks });
     }
-    Ok((table, blocks.iter().map(|block| block.sheet).collect()))
+    Ok((table, blocks.iter().map(|block| block.sheet).collect(), held))
 }
 
 impl Open<'_> {
@@ -160,11 +178,11 @@ impl Open<'_> {
         self.possible.fetch_and(!formats.0, Relaxed);
     }
 
-    fn read(&self, rows: &[Record], position: Option<usize>, shelf: &Shelf) -> Result<Piece> {
+    fn read(&self, rows: &[Record], position: Option<usize>, is_spooled: bool, shelf: &Shelf) -> Result<Piece> {
         let cells = || rows.iter().map(|row| row.raw(position.unwrap_or(usize::MAX)));
         let mut misfit = &b""[..];
         while let Some(format) = self.format() {
-            let (chunk, evidence) = match format.read(cells(), &self.hint) {
+            let (chunk, evidence) = match format.read(cells(), &self.hint, is_spooled) {
                 Ok(read) => read,
                 Err(cell) => {
                     misfit = cell;
@@ -176,13 +194,14 @@ impl Open<'_> {
             let (mut rivals_failed, mut rivals_differed) = (Formats::default(), Formats::default());
             // An ISO date means the same in every order, and a block of them is not worth reading thrice.
             let is_iso = format.order().is_some()
-                && cells().all(|cell| {
+                && cells().map(trim).all(|cell| {
                     cell.is_empty()
                         || cell.get(4) == Some(&b'-') && cell[2].is_ascii_digit() && cell[1].is_ascii_digit()
                 });
             let possible = Formats(self.possible.load(Relaxed));
-            for rival in format.rivals(example.unwrap_or_default()).into_iter().filter(|_| !is_iso) {
-                match rival.read(cells(), &self.hint) {
+            for rival in format.rivals(example.unwrap_or_default(), &self.declared.name).into_iter().filter(|_| !is_iso)
+            {
+                match rival.read(cells(), &self.hint, is_spooled) {
                     Err(_) => rivals_failed.0 |= Formats::only(rival).0,
                     Ok((other, _)) if other.numbers().map(f64::to_bits).eq(chunk.numbers().map(f64::to_bits)) => {}
                     Ok(_) => rivals_differed.0 |= Formats::only(rival).0 & possible.0,
@@ -212,7 +231,7 @@ impl Block {
         self.pieces.resize_with(columns.len(), || None);
         for ((piece, column), &position) in self.pieces.iter_mut().zip(columns).zip(positions) {
             if piece.as_ref().is_none_or(|piece| Some(piece.format) != column.format()) {
-                *piece = Some(column.read(&rows, position, shelf)?);
+                *piece = Some(column.read(&rows, position, sheet.is_spooled, shelf)?);
             }
         }
         Ok(())
@@ -244,6 +263,9 @@ fn settle(columns: &mut [Open], blocks: &[Block], sheet: &Sheet) -> Result<bool>
         let (decision, ruled_out) = match (rival(index), format.decimal(), proven_decimal, proven_order) {
             _ if is_mixed => (Decision::MixedUnits, Formats::those(|other| other.kind().is_numeric())),
             (None, ..) => continue,
+            _ if format == Format::Integer => {
+                (Decision::CompactDates, Formats::those(|other| other.kind().is_numeric()))
+            }
             (_, Some(_), ..) if format == Format::Float && sheet.has_plain_numbers => continue,
             (_, Some(_), Some(Decimal::Comma), _) => {
                 (Decision::LikeOtherColumns, Formats::those(|other| other.decimal() == Some(Decimal::Point)))
@@ -270,37 +292,23 @@ fn settle(columns: &mut [Open], blocks: &[Block], sheet: &Sheet) -> Result<bool>
     Ok(has_changed)
 }
 
-/// Returns false if a row that was held back as a total is data after all, and puts it back.
-fn check_total(sheet: &mut Sheet, table: &Table, sheet_of_chunk: &[usize], index: usize) -> Result<bool> {
-    let Some((layout, total)) =
-        sheet.layout.as_mut().and_then(|layout| layout.total.take().map(|total| (layout, total)))
-    else {
-        return Ok(true);
-    };
-    let mut agreements = Vec::new();
-    for (name, cell) in layout.names.iter().zip(&total.cells) {
-        let stated =
-            [Decimal::Point, Decimal::Comma].into_iter().filter_map(|mark| format::number(cell, mark)).collect_vec();
-        let column = table.columns.iter().find(|column| column.name == *name && column.kind.is_numeric());
-        let Some(column) = column.filter(|_| !stated.is_empty()) else { continue };
-        let mut sum = 0.0;
-        for (chunk, _) in column.chunks.iter().zip(sheet_of_chunk).filter(|(_, own)| **own == index) {
-            sum += chunk.load()?.numbers().filter(|value| !value.is_nan()).sum::<f64>();
+/// Puts back the held rows that are data after all, and returns whether there were any.
+fn release_data(sheet: &mut Sheet, held: &[Held], table: &Table, chunks: &[usize]) -> Result<bool> {
+    let Some(layout) = &mut sheet.layout else { return Ok(false) };
+    let numeric = |name: &String| table.columns.iter().find(|column| column.name == *name && column.kind.is_numeric());
+    let verdicts = totals::verify(held, &layout.names.iter().map(numeric).collect_vec(), chunks)?;
+    let left_out = verdicts.iter().filter(|&&is_total| is_total).count();
+    layout.released =
+        held.iter().zip(&verdicts).filter(|(_, is_total)| !**is_total).map(|(own, _)| own.place).collect();
+    layout.holds_totals = left_out > 0;
+    layout.notes.extend(match (left_out, held) {
+        (1.., _) => Some(format!(
+            "Rows that total or average other rows were left out: {left_out}. Set reading.footerRows to 0 to keep them."
+        )),
+        (0, [only]) if only.is_labelled => {
+            Some("A row is called a total but is not the sum of the others, so it was kept.".into())
         }
-        // Cells are often rounded for display while their total is not.
-        let tolerance = if total.is_labelled { 2e-3 } else { 1e-9 };
-        agreements.push(sum != 0.0 && stated.iter().any(|stated| (stated - sum).abs() <= tolerance * sum.abs()));
-    }
-    let is_total = agreements.contains(&true) && (total.is_labelled || !agreements.contains(&false));
-    if is_total {
-        layout.notes.push(
-            "The last row is a total of the others, and was left out. Set reading.footerRows to 0 to keep it.".into(),
-        );
-    } else {
-        layout.end = total.end;
-        if total.is_labelled {
-            layout.notes.push("The last row is called a total but is not the sum of the others, so it was kept. Set reading.footerRows to leave it out.".into());
-        }
-    }
-    Ok(is_total)
+        _ => None,
+    });
+    Ok(left_out < held.len())
 }

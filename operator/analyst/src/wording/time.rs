@@ -1,0 +1,81 @@
+use super::{Draft, Phrases};
+
+fn opening(phrases: &Phrases) -> &'static str {
+    if phrases.recipe.only.is_some() { "Where {segment}, {measure}" } else { "{Measure}" }
+}
+
+fn when(phrases: &Phrases, is_one: bool) -> &'static str {
+    match (is_one, phrases.says("period", "week"), phrases.says("period", "day")) {
+        (true, true, _) => "in the week of {from_period}",
+        (true, _, true) => "on {from_period}",
+        (true, ..) => "in {from_period}",
+        (false, true, _) => "from the week of {from_period} to that of {to_period}",
+        (false, ..) => "from {from_period} to {to_period}",
+    }
+}
+
+pub fn trend(phrases: &Phrases) -> Draft {
+    let (opening, certainty, is_up) = (opening(phrases), phrases.certainty('^'), phrases.number("effect") > 0.0);
+    let line = format!("A straight line changes by {{effect^}} over the {{periods}} {{period}}s {certainty}.");
+    let (summary, takeaway) = match () {
+        () if phrases.says("shape", "flat") => {
+            (format!("{opening} is stable at about {{level~}}, from {{first_period}} to {{last_period}}."), line)
+        }
+        () if phrases.says("shape", "shift") => (
+            format!(
+                "{opening} stepped {} {}, from {{otherwise~}} before to {{during~}} since.",
+                if is_up { "up" } else { "down" },
+                when(phrases, true)
+            ),
+            format!("The step is {{effect^}} {certainty}."),
+        ),
+        () if phrases.says("shape", "episode") => (
+            format!(
+                "{opening} was {} {}: {{during~}}, against {{otherwise~}} at other times.",
+                if is_up { "high" } else { "low" },
+                when(phrases, false)
+            ),
+            format!("The difference is {{effect^}} {certainty}."),
+        ),
+        () => (
+            format!(
+                "{opening} {} between {{first_period}} and {{last_period}}, from {{early~}} in the first {{compared_periods}} {{period}}s on record to {{late~}} in the last.",
+                if phrases.says("shape", "rise") { "rose" } else { "fell" }
+            ),
+            line,
+        ),
+    };
+    (summary, vec![takeaway])
+}
+
+pub fn spike(phrases: &Phrases) -> Draft {
+    let verb = if phrases.number("effect") > 0.0 { "spiked" } else { "dipped" };
+    let verb = if phrases.number("deviations").abs() < 4.0 || phrases.number("p_value") >= 0.05 {
+        "has no clear spike; it came nearest, going"
+    } else {
+        verb
+    };
+    let is_one = phrases.fill("{from_period}").to_string() == phrases.fill("{to_period}").to_string();
+    let summary = format!(
+        "{} {verb} to {{during~}} {}, against about {{otherwise~}} around then.",
+        opening(phrases),
+        when(phrases, is_one)
+    );
+    (summary, vec![format!("It is off by {{effect^}} {}.", phrases.certainty('^'))])
+}
+
+pub fn season(phrases: &Phrases) -> Draft {
+    let at = if phrases.says("period", "month") {
+        "in"
+    } else if phrases.says("period", "day") {
+        "on"
+    } else {
+        "at"
+    };
+    let claim = if phrases.number("p_value") < 0.05 { "follows a {cycle} cycle" } else { "has no clear {cycle} cycle" };
+    let summary = format!(
+        "{} {claim}: it is highest {at} {{high}} ({{high_value~}}) and lowest {at} {{low}} ({{low_value~}}).",
+        opening(phrases)
+    );
+    (summary, vec![format!("The swing is {{effect^}} {}.", phrases.certainty('^'))])
+}

@@ -1,0 +1,66 @@
+use itertools::Itertools;
+
+use super::plots::{MAX_CATEGORIES, bars, exact};
+use crate::analysis::stats::{Estimate, Moments, by_group};
+use crate::analysis::study::{Found, Study};
+use crate::analysis::{Result, facts, too_few};
+use crate::profile::shown;
+
+pub fn run(study: &Study, by: &str, measure: Option<&str>) -> Result<Found> {
+    let (items, measured) = (study.all.get(by)?, measure.map(|measure| study.all.numbers(measure)).transpose()?);
+    let items = items.groups();
+    let cells = match &measured {
+        Some(measured) => {
+            by_group(measured.numbers(), items, study.weights.as_ref().filter(|weights| weights.are_counts))
+        }
+        None => {
+            by_group(&vec![1.0; study.all.rows], items, study.weights.as_ref().filter(|weights| weights.are_counts))
+        }
+    };
+    let ranked = cells.iter().zip(&items.labels).filter(|(cell, _)| !cell.is_empty());
+    let ranked = ranked.sorted_by(|a, b| b.0.sum().total_cmp(&a.0.sum()).then(a.1.cmp(b.1))).collect_vec();
+    let (all, &(top, top_label)) = (Moments::all(&cells), ranked.first().ok_or_else(|| too_few("values"))?);
+    let total = all.sum();
+    // A share of a sum is a ratio of two sums, whose error follows from each row's square.
+    let share = |cell: &Moments| {
+        let (share, squares) = (cell.sum() / total, |cell: &Moments| cell.squares + cell.sum() * cell.mean());
+        let error = ((1.0 - share).powi(2) * squares(cell) + share * share * (squares(&all) - squares(cell))).sqrt()
+            / total.abs();
+        if measure.is_some() {
+            Estimate::around(share, error, all.cases - 1.0)
+        } else {
+            Estimate::of_share(share, total)
+        }
+    };
+    let leaders = if ranked.len() >= 20 { ranked.len().div_ceil(10) } else { 1 };
+    let leaders_share = ranked[..leaders].iter().map(|(cell, _)| cell.sum()).sum::<f64>() / total;
+    let mut facts = facts!(
+        "missing": study.all.rows - items.counts().iter().sum::<usize>(), "items": ranked.len(), "total": total,
+        "top_value": shown(top_label), "top_total": top.sum(), "top_share": top.sum() / total,
+    );
+    if let Some((second, label)) = ranked.get(1) {
+        facts.extend(facts!("second_value": shown(label), "second_share": second.sum() / total));
+    }
+    if leaders > 1 {
+        facts.extend(facts!("leaders": leaders, "leaders_share": leaders_share));
+    }
+    let is_signed = ranked.iter().any(|(cell, _)| cell.sum() < 0.0);
+    let bar = |cell: &Moments| if is_signed { exact(cell.sum()) } else { share(cell) };
+    let shown_bars = ranked.iter().take(MAX_CATEGORIES).map(|(cell, label)| (&***label, bar(cell))).collect_vec();
+    let chart = bars(
+        by,
+        &format!("{} {}", if is_signed { "total" } else { "share of" }, measure.unwrap_or("rows")),
+        !is_signed,
+        &shown_bars,
+    );
+    // How far the leaders are from an even split, less what chance gives items that have few rows.
+    let even = leaders as f64 / ranked.len() as f64;
+    let excess =
+        (leaders_share - even) / (1.0 - even) - 2.0 * (even * ranked.len() as f64 / all.cases).sqrt() * even.sqrt();
+    let rows =
+        ranked.iter().map(|(cell, label)| vec![shown(label).into(), cell.sum().into(), (cell.sum() / total).into()]);
+    Ok(Found::new(all.rows(), share(top), facts)
+        .plotted(chart)
+        .listed(&[by, "total", "share"], rows)
+        .sized(if is_signed { 0.0 } else { excess }))
+}

@@ -1,0 +1,51 @@
+//! What the words in a column's name suggest. Names only ever tip a decision that values cannot make.
+
+use itertools::Itertools;
+
+use crate::profile::words;
+
+pub const MONEY: &str = "revenue sales amount total cost costs spend spending profit income turnover value charge charges fare fee fees expense expenses paid payment";
+pub const QUANTITY: &str = "quantity qty units";
+pub const TALLY: &str = "count votes cases deaths visits clicks impressions orders items volume sold population";
+pub const PRICE: &str = "price unitprice";
+pub const RATIO: &str = "per rate ratio share pct percent percentage proportion avg average mean median index margin";
+pub const RUNNING: &str = "cum cumulative running ytd todate";
+pub const CASES: &str = "n count counts freq frequency cases people persons respondents";
+pub const OUTCOME: &str =
+    "churn default fraud success failure fault faulty target label outcome result win won late spam sick y";
+pub const CALENDAR: &str = "year yr month quarter week weekday day dow hour season weekend date time period";
+pub const SUBTOTAL: &str = "total totals subtotal all overall world";
+pub const NO_EVENT: &str = "birth dob born updated modified";
+
+pub fn has(name: &str, list: &str) -> bool {
+    words(name).iter().any(|word| list.split(' ').contains(&word.as_str()))
+}
+
+pub fn is(name: &str, list: &str) -> bool {
+    words(name).iter().all(|word| list.split(' ').contains(&word.as_str())) && has(name, list)
+}
+
+/// A yes-or-no column that says what happened, such as `returned`.
+pub fn is_outcome(name: &str) -> bool {
+    has(name, OUTCOME) || words(name).last().is_some_and(|word| word.len() > 4 && word.ends_with("ed"))
+}
+
+/// Names that share a real word, as `weight_kg` and `weight_lb` do, are related to nobody's surprise.
+pub fn are_akin(a: &str, b: &str) -> bool {
+    let (a, b) = (words(a), words(b));
+    a.iter().any(|word| {
+        word.len() > 2
+            && word.chars().all(char::is_alphabetic)
+            && b.iter().any(|other| other == word || word.len() > 6 && other.get(..6) == word.get(..6))
+    })
+}
+
+/// Whether a goal in free text speaks of a name. Words match by their first letters, so `returns` finds `returned`.
+pub fn mentions(goal: &str, name: &str) -> bool {
+    let stem = |word: &String| word.trim_end_matches('s').chars().take(5).collect::<String>();
+    let spoken: Vec<_> = words(goal).iter().map(stem).collect();
+    words(name)
+        .iter()
+        .filter(|word| !["the", "and", "for", "from", "is", "to", "of", "in", "by", "per"].contains(&word.as_str()))
+        .any(|word| spoken.contains(&stem(word)))
+}
