@@ -93,7 +93,7 @@ def test_a_long_table_is_cut(sonde, orders, program):
         ({"sql": "SELECT * FROM orders WHERE amount < -1"}, "EmptyResult", ""),
         ({"sql": "DROP TABLE orders"}, "Rejected", ""),
         ({"recipe": {"describe": {"column": "price"}}}, "UnknownColumn", "price"),
-        ({"recipe": {"describe": {"table": "shops", "column": "amount"}}}, "UnknownTable", "shops"),
+        ({"recipe": {"describe": {"column": "amount"}, "table": "shops"}}, "UnknownTable", "shops"),
         ({"recipe": {"correlate": {"x": "region", "y": "amount"}}}, "TypeError", "region"),
     ],
     ids=str,
