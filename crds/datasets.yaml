@@ -66,6 +66,10 @@ spec:
                       - null
                       nullable: true
                       type: string
+                    denominator:
+                      description: For a ratio, the column that it was divided by. Its means are weighted by that.
+                      nullable: true
+                      type: string
                     description:
                       description: What the column means. It appears in the report and in prompts.
                       maxLength: 1024
@@ -74,9 +78,29 @@ spec:
                     exclude:
                       description: Leave the column out of every snapshot, output, log and prompt.
                       type: boolean
+                    measure:
+                      description: What kind of measure the column is, and so whether it may be summed.
+                      enum:
+                      - additive
+                      - level
+                      - ratio
+                      - runningTotal
+                      - weight
+                      - null
+                      nullable: true
+                      type: string
                     name:
                       description: The column's name. A name that no table has is an error.
                       type: string
+                    notReal:
+                      description: >-
+                        Values whose rows findings leave out, such as -999 or Total. With an empty list
+                        every value is real.
+                      items:
+                        type: string
+                      maxItems: 20
+                      nullable: true
+                      type: array
                     nullValues:
                       description: Like reading.nullValues, for this column.
                       items:
@@ -84,6 +108,10 @@ spec:
                       maxItems: 50
                       nullable: true
                       type: array
+                    references:
+                      description: The key that this column refers to, as table.column; or none.
+                      nullable: true
+                      type: string
                     role:
                       description: How the analyst uses the column.
                       enum:
@@ -122,6 +150,24 @@ spec:
                 maxLength: 4096
                 nullable: true
                 type: string
+              entity:
+                description: >-
+                  The column that names what has one row for each time, such as a country; or
+                  none, if every row is independent.
+                nullable: true
+                type: string
+              goal:
+                description: >-
+                  What you want to learn, in your own words. Findings about what it names rank
+                  higher.
+                maxLength: 2000
+                nullable: true
+                type: string
+              keepIncompletePeriods:
+                description: >-
+                  Use periods that the data covers only in part, or with fewer entities, for
+                  trends and spikes too.
+                type: boolean
               limits:
                 description: What the ingest Job and each attempt may use.
                 properties:
@@ -153,12 +199,12 @@ spec:
                 type: string
               questions:
                 default:
-                  count: 8
+                  count: 10
                   maxAttempts: 3
                 description: The questions that Sonde asks by itself.
                 properties:
                   count:
-                    default: 8
+                    default: 10
                     description: The most questions to ask. With 0 the data is only profiled.
                     format: uint8
                     maximum: 50.0
@@ -171,6 +217,14 @@ spec:
                     maximum: 10.0
                     minimum: 1.0
                     type: integer
+                  mute:
+                    description: >-
+                      Findings not to ask about again, each by its id in the report or by its
+                      question.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
                 type: object
               reading:
                 description: Overrides for decisions that Sonde otherwise makes, and notes, by itself.
@@ -284,6 +338,11 @@ spec:
                     description: Tables of a Postgres database, or one query's result, read in one transaction.
                     nullable: true
                     properties:
+                      live:
+                        description: >-
+                          Run each question's SQL on the database itself, read-only and never cached.
+                          Recipes and Python use the snapshot.
+                        type: boolean
                       query:
                         description: A query whose result is the one table.
                         maxLength: 65536
@@ -316,6 +375,8 @@ spec:
                     x-kubernetes-validations:
                     - message: set tables or query, not both
                       rule: "!(has(self.tables) && has(self.query))"
+                    - message: live goes with tables, not with query
+                      rule: "!(has(self.live) && self.live && has(self.query))"
                   secretRef:
                     description: >-
                       The URL's credentials and settings, under keys such as AWS_ACCESS_KEY_ID,
@@ -376,6 +437,14 @@ spec:
                   rule: "[has(self.configMap), has(self.url), has(self.volume), has(self.postgres)].exists_one(given, given)"
                 - message: secretRef and serviceAccountName go with url
                   rule: has(self.url) || !(has(self.secretRef) || has(self.serviceAccountName))
+              target:
+                description: The column that matters most. The report opens with what drives it.
+                nullable: true
+                type: string
+              time:
+                description: The column that says when each row happened, or none.
+                nullable: true
+                type: string
             required:
             - source
             type: object

@@ -109,75 +109,518 @@ spec:
                     - required:
                       - describe
                     - required:
+                      - share
+                    - required:
+                      - outliers
+                    - required:
+                      - words
+                    - required:
+                      - duplicates
+                    - required:
                       - compare
+                    - required:
+                      - associate
                     - required:
                       - correlate
                     - required:
+                      - within
+                    - required:
+                      - interact
+                    - required:
                       - trend
+                    - required:
+                      - spike
+                    - required:
+                      - season
+                    - required:
+                      - drivers
                     properties:
-                      compare:
-                        description: How a measure differs between groups.
+                      associate:
+                        description: How two categories go together.
                         properties:
                           by:
                             description: The column whose values are the groups.
                             type: string
+                          column:
+                            description: The column whose shares are compared.
+                            type: string
+                        required:
+                        - by
+                        - column
+                        type: object
+                      clusters:
+                        description: >-
+                          Columns whose rows with one value may resemble each other. Tests and intervals
+                          allow for that.
+                        items:
+                          type: string
+                        maxItems: 5
+                        type: array
+                      compare:
+                        description: How the mean of a measure, or a rate, differs between groups.
+                        properties:
+                          by:
+                            description: The column whose values are the groups.
+                            type: string
+                          holding:
+                            description: >-
+                              A likely confounder. The result says how much of the difference is left with it
+                              held equal.
+                            nullable: true
+                            type: string
                           measure:
                             description: A numeric or boolean column.
                             type: string
-                          table:
-                            description: The table to read. The default is the first.
-                            nullable: true
-                            type: string
+                          minRows:
+                            description: Groups with fewer rows are not named as highest or lowest.
+                            format: uint16
+                            maximum: 65535.0
+                            minimum: 0.0
+                            type: integer
                         required:
                         - by
                         - measure
                         type: object
                       correlate:
-                        description: How two measures move together.
+                        description: "How one measure follows another: in a line, a curve or a step."
                         properties:
-                          table:
-                            description: The table to read. The default is the first.
+                          holding:
+                            description: >-
+                              A likely confounder. The result says how much of the relation is left with it
+                              held equal.
                             nullable: true
                             type: string
                           x:
                             description: A numeric column.
                             type: string
                           "y":
-                            description: Another numeric column.
+                            description: A numeric or boolean column.
                             type: string
                         required:
                         - x
                         - "y"
                         type: object
+                      count:
+                        description: Each row stands for as many cases as this column says.
+                        nullable: true
+                        type: string
+                      derive:
+                        description: Columns to compute first. The other fields may name them like any column.
+                        items:
+                          description: "A column that a recipe computes: a name, and exactly one formula."
+                          oneOf:
+                          - required:
+                            - daysBetween
+                          - required:
+                            - product
+                          - required:
+                            - ratio
+                          - required:
+                            - isMissing
+                          - required:
+                            - equals
+                          - required:
+                            - repeats
+                          - required:
+                            - rowsPer
+                          - required:
+                            - latest
+                          - required:
+                            - lookup
+                          - required:
+                            - hasNo
+                          properties:
+                            daysBetween:
+                              description: The days from the first of two time columns to the second.
+                              items:
+                                type: string
+                              maxItems: 2
+                              minItems: 2
+                              type: array
+                            equals:
+                              description: Whether a column has a given value.
+                              properties:
+                                column:
+                                  description: The column's name.
+                                  type: string
+                                is:
+                                  description: The value, as text.
+                                  type: string
+                              required:
+                              - column
+                              - is
+                              type: object
+                            hasNo:
+                              description: Whether no row of another table refers to this one.
+                              properties:
+                                from:
+                                  description: The column in this table.
+                                  type: string
+                                table:
+                                  description: The other table.
+                                  type: string
+                                to:
+                                  description: The column in the other table.
+                                  type: string
+                              required:
+                              - from
+                              - table
+                              - to
+                              type: object
+                            isMissing:
+                              description: Whether this column has no value.
+                              type: string
+                            latest:
+                              description: >-
+                                The last value of a running total, the first of two columns, for the entity in
+                                the second.
+                              items:
+                                type: string
+                              maxItems: 2
+                              minItems: 2
+                              type: array
+                            lookup:
+                              description: A column of the row that this one refers to, over one or more many-to-one keys.
+                              properties:
+                                column:
+                                  description: The column to take from the last table.
+                                  type: string
+                                via:
+                                  description: The keys to follow, in order.
+                                  items:
+                                    description: Rows of this table and of another go together where two columns are equal.
+                                    properties:
+                                      from:
+                                        description: The column in this table.
+                                        type: string
+                                      table:
+                                        description: The other table.
+                                        type: string
+                                      to:
+                                        description: The column in the other table.
+                                        type: string
+                                    required:
+                                    - from
+                                    - table
+                                    - to
+                                    type: object
+                                  maxItems: 5
+                                  minItems: 1
+                                  type: array
+                              required:
+                              - column
+                              - via
+                              type: object
+                            name:
+                              description: The new column's name.
+                              type: string
+                            product:
+                              description: The product of two columns.
+                              items:
+                                type: string
+                              maxItems: 2
+                              minItems: 2
+                              type: array
+                            ratio:
+                              description: The first of two columns, divided by the second.
+                              items:
+                                type: string
+                              maxItems: 2
+                              minItems: 2
+                              type: array
+                            repeats:
+                              description: Whether the row repeats an earlier one in all but these columns.
+                              items:
+                                type: string
+                              type: array
+                            rowsPer:
+                              description: How many rows have this row's value of this column.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 50
+                        type: array
                       describe:
                         description: How one column's values are distributed.
                         properties:
                           column:
                             description: The column to describe.
                             type: string
-                          table:
-                            description: The table to read. The default is the first.
-                            nullable: true
+                        required:
+                        - column
+                        type: object
+                      doubt:
+                        description: Keep these rows. The result also says what the effect is without them.
+                        items:
+                          description: The rows in which a column has a value.
+                          properties:
+                            column:
+                              description: The column's name.
+                              type: string
+                            is:
+                              description: The value, as text.
+                              type: string
+                          required:
+                          - column
+                          - is
+                          type: object
+                        maxItems: 50
+                        type: array
+                      drivers:
+                        description: What goes most with a target, and what goes with it suspiciously well.
+                        properties:
+                          among:
+                            description: The columns that may explain it.
+                            items:
+                              type: string
+                            maxItems: 500
+                            minItems: 1
+                            type: array
+                          target:
+                            description: The column to explain.
+                            type: string
+                        required:
+                        - among
+                        - target
+                        type: object
+                      duplicates:
+                        description: Rows that repeat another.
+                        properties:
+                          ignoring:
+                            description: Columns in which repeats may differ, such as ids.
+                            items:
+                              type: string
+                            type: array
+                          labels:
+                            description: Columns whose values name the most repeated row.
+                            items:
+                              type: string
+                            type: array
+                        type: object
+                      entity:
+                        description: >-
+                          Average the rows of each value of this column first, and so compare entities
+                          and not rows.
+                        nullable: true
+                        type: string
+                      interact:
+                        description: Whether the gap in a measure between groups depends on something else.
+                        properties:
+                          across:
+                            description: The column that the gap may depend on. A measure is cut into thirds.
+                            type: string
+                          by:
+                            description: The column whose groups are compared. A measure is cut into thirds.
+                            type: string
+                          measure:
+                            description: A numeric or boolean column.
+                            type: string
+                        required:
+                        - across
+                        - by
+                        - measure
+                        type: object
+                      omit:
+                        description: Leave out these rows. The result also says what the effect is with them.
+                        items:
+                          description: The rows in which a column has a value.
+                          properties:
+                            column:
+                              description: The column's name.
+                              type: string
+                            is:
+                              description: The value, as text.
+                              type: string
+                          required:
+                          - column
+                          - is
+                          type: object
+                        maxItems: 50
+                        type: array
+                      only:
+                        description: Use only the rows of one segment.
+                        nullable: true
+                        properties:
+                          column:
+                            description: The column's name.
+                            type: string
+                          is:
+                            description: The value, as text.
+                            type: string
+                        required:
+                        - column
+                        - is
+                        type: object
+                      order:
+                        description: >-
+                          The time that orders the rows, for the same purpose. The default is the order
+                          of the file.
+                        nullable: true
+                        type: string
+                      outliers:
+                        description: Values far from all others, and what they do to the mean.
+                        properties:
+                          column:
+                            description: A numeric column.
                             type: string
                         required:
                         - column
                         type: object
-                      trend:
-                        description: How a measure, or the number of rows, changes over time.
+                      season:
+                        description: "A pattern that repeats: by hour of the day, day of the week or month of the year, as period says."
                         properties:
+                          keepIncomplete:
+                            description: Use periods that the data covers only in part, too.
+                            type: boolean
                           measure:
-                            description: A numeric column. Without one, rows are counted.
+                            description: A numeric or boolean column. Without one, rows are counted.
                             nullable: true
                             type: string
-                          table:
-                            description: The table to read. The default is the first.
+                          panel:
+                            description: >-
+                              The entity that has one row for each time. Only periods and entities that cover
+                              each other are used.
+                            nullable: true
+                            type: string
+                          period:
+                            description: The length of a period. The default suits the span of the data.
+                            enum:
+                            - hour
+                            - day
+                            - week
+                            - month
+                            - year
+                            - null
                             nullable: true
                             type: string
                           time:
-                            description: A date or datetime column.
+                            description: A date, datetime or year column.
                             type: string
+                          total:
+                            description: Sum the measure in each period, instead of averaging it.
+                            type: boolean
                         required:
                         - time
+                        type: object
+                      share:
+                        description: Which items carry most of a total.
+                        properties:
+                          by:
+                            description: The column whose values are the items.
+                            type: string
+                          measure:
+                            description: The column to sum. Without one, rows are counted.
+                            nullable: true
+                            type: string
+                        required:
+                        - by
+                        type: object
+                      spike:
+                        description: A period far above or below those around it.
+                        properties:
+                          keepIncomplete:
+                            description: Use periods that the data covers only in part, too.
+                            type: boolean
+                          measure:
+                            description: A numeric or boolean column. Without one, rows are counted.
+                            nullable: true
+                            type: string
+                          panel:
+                            description: >-
+                              The entity that has one row for each time. Only periods and entities that cover
+                              each other are used.
+                            nullable: true
+                            type: string
+                          period:
+                            description: The length of a period. The default suits the span of the data.
+                            enum:
+                            - hour
+                            - day
+                            - week
+                            - month
+                            - year
+                            - null
+                            nullable: true
+                            type: string
+                          time:
+                            description: A date, datetime or year column.
+                            type: string
+                          total:
+                            description: Sum the measure in each period, instead of averaging it.
+                            type: boolean
+                        required:
+                        - time
+                        type: object
+                      table:
+                        description: The table to read. The default is the first.
+                        nullable: true
+                        type: string
+                      trend:
+                        description: A rise, a fall, a level shift or an episode over time.
+                        properties:
+                          keepIncomplete:
+                            description: Use periods that the data covers only in part, too.
+                            type: boolean
+                          measure:
+                            description: A numeric or boolean column. Without one, rows are counted.
+                            nullable: true
+                            type: string
+                          panel:
+                            description: >-
+                              The entity that has one row for each time. Only periods and entities that cover
+                              each other are used.
+                            nullable: true
+                            type: string
+                          period:
+                            description: The length of a period. The default suits the span of the data.
+                            enum:
+                            - hour
+                            - day
+                            - week
+                            - month
+                            - year
+                            - null
+                            nullable: true
+                            type: string
+                          time:
+                            description: A date, datetime or year column.
+                            type: string
+                          total:
+                            description: Sum the measure in each period, instead of averaging it.
+                            type: boolean
+                        required:
+                        - time
+                        type: object
+                      weight:
+                        description: Weight means by this column, such as a ratio's denominator.
+                        nullable: true
+                        type: string
+                      within:
+                        description: Whether a relation holds, reverses or vanishes within groups.
+                        properties:
+                          by:
+                            description: The column whose values are the groups.
+                            type: string
+                          x:
+                            description: A numeric or boolean column.
+                            type: string
+                          "y":
+                            description: A numeric or boolean column.
+                            type: string
+                        required:
+                        - by
+                        - x
+                        - "y"
+                        type: object
+                      words:
+                        description: The commonest identifier or word in free text.
+                        properties:
+                          column:
+                            description: A text column.
+                            type: string
+                        required:
+                        - column
                         type: object
                     type: object
                   sql:
