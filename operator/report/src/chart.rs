@@ -168,7 +168,7 @@ pub fn draw(plot: &Plot) -> Result<Drawing> {
         .label_style(font.clone())
         .x_label_formatter(&across_ticks)
         .y_label_formatter(&up_ticks);
-    mesh.x_desc(shortened(across_label, 56))
+    mesh.x_desc(shortened(across_label, ((WIDTH - 30) / LETTER_WIDTH - widest - 10) as usize))
         .y_desc(shortened(up_label, ((height - top) / LETTER_WIDTH).max(16) as usize - 4))
         .draw()?;
     let place = |x: f64, y: f64| if rows.is_some() { (y, x) } else { (x, y) };

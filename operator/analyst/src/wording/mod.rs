@@ -61,6 +61,9 @@ pub fn insight(recipe: &Recipe, facts: &Facts, profile: &Profile) -> Insight {
         Analysis::Spike(_) => time::spike(&phrases),
         Analysis::Season(_) => time::season(&phrases),
     };
+    // A sentence about a timeline names its own segment.
+    let is_confined = recipe.only.is_some() && phrases.timeline().is_none();
+    let summary = if is_confined { format!("Where {{segment}}, {}", summary.replacen("{Measure}", "{measure}", 1).replacen("Where ", "and where ", 1)) } else { summary };
     takeaways.extend(caveats::all(&phrases));
     Insight {
         summary: phrases.fill(&summary),

@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-use sonde_protocol::{Chart, Facts, Output, Plot, Recipe, Rows, Value};
+use sonde_protocol::{Chart, Facts, Failure, Output, Plot, Reason, Recipe, Rows, Value};
 
 use super::data::{Frame, Groups, Variable, spread};
-use super::stats::{Bins, Dependence, Estimate, Moments, Weights, by_group};
+use super::stats::{Bins, Dependence, Estimate, Moments, Weights, by_group, sorted};
 use super::{Result, recipes};
 
 /// Tests run on at most this many rows, which can only make a p-value larger. Estimates use every row.
@@ -43,14 +43,18 @@ pub fn run(recipe: &Recipe, frame: &Frame) -> Result<Found> {
         let matches = frame.get(&rule.column)?.equals(&rule.is);
         is_kept.iter_mut().zip(matches).for_each(|(kept, matches)| *kept &= (matches == Some(true)) == is_wanted);
     }
+    let weight = recipe.count.as_deref().or(recipe.weight.as_deref());
+    if let Some(weight) = weight {
+        is_kept.resize(frame.rows, true);
+        is_kept.iter_mut().zip(frame.numbers(weight)?.numbers()).for_each(|(kept, &weight)| *kept &= weight > 0.0);
+    }
     let kept = is_kept
         .contains(&false)
         .then(|| frame.subset(is_kept.iter().positions(|&kept| kept).map(|row| row as u32).collect()));
     let rows = kept.as_ref().unwrap_or(frame);
-    let weight = recipe.count.as_deref().or(recipe.weight.as_deref());
     let weights_in = |frame: &Frame, are_counts| {
         weight
-            .map(|name| Ok::<_, sonde_protocol::Failure>(Weights { values: frame.numbers(name)?, are_counts }))
+            .map(|name| Ok::<_, Failure>(Weights { values: frame.numbers(name)?, are_counts }))
             .transpose()
     };
     let are_counts = recipe.count.is_some();
@@ -126,6 +130,16 @@ impl Study<'_> {
     /// How many cases each row is, if that is not one.
     pub fn counts(&self) -> Option<&[f64]> {
         self.weights.as_ref().filter(|weights| weights.are_counts).map(|weights| weights.values.numbers())
+    }
+
+    /// Each value as often as its row counts.
+    pub fn sorted_cases(&self, variable: &Variable) -> Result<Vec<f64>> {
+        const MAX_CASES: f64 = 2e7;
+        let Some(counts) = self.counts() else { return Ok(sorted(variable.numbers().iter().copied())) };
+        if counts.iter().sum::<f64>() > MAX_CASES {
+            return Err(Failure::new(Reason::Rejected, format!("the counts add up to more than {MAX_CASES} cases")));
+        }
+        Ok(sorted(variable.numbers().iter().zip(counts).flat_map(|(&value, count)| std::iter::repeat_n(value, count.round() as usize))))
     }
 
     /// A column as groups with the same codes in all rows and in the tested ones. A measure is cut into `bins`.

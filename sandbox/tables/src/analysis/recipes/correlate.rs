@@ -141,7 +141,11 @@ fn examine(study: &Study, x: &Variable, y: &Variable, bins: &Bins) -> Option<Evi
     };
     let (fitted, errors): (Vec<_>, Vec<_>) = match shape {
         Shape::Monotone => x_scores.iter().zip(y_scores).map(|(&x, y)| (line.at(x), y - line.at(x))).unzip(),
-        Shape::Step(_) | Shape::Curve(_) => (curve.fitted(&coarse), residuals(y_scores, &coarse)),
+        Shape::Step(threshold) => {
+            let sides = Bins { tops: vec![threshold] }.groups(x);
+            (Variation::new(y_scores, &sides).fitted(&sides), residuals(y_scores, &sides))
+        }
+        Shape::Curve(_) => (curve.fitted(&coarse), residuals(y_scores, &coarse)),
     };
     let inflation = dependence.inflation(fitted.iter().zip(errors).map(|(fit, error)| fit * error));
     // Where x is mostly one value, its ranks are little more than two groups, and counts must agree.

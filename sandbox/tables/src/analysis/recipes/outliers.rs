@@ -2,7 +2,7 @@ use itertools::Itertools;
 use sonde_protocol::{Mark, Scale};
 
 use super::plots::{plot, point, series};
-use crate::analysis::stats::{Estimate, Moments, quantile, sorted};
+use crate::analysis::stats::{Estimate, Moments, quantile};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 
@@ -10,7 +10,7 @@ use crate::analysis::{Result, facts, too_few};
 const REACH: f64 = 4.0;
 
 pub fn run(study: &Study, column: &str) -> Result<Found> {
-    let values = sorted(study.all.numbers(column)?.numbers().iter().copied());
+    let values = study.sorted_cases(&*study.all.numbers(column)?)?;
     let [p10, median, p90] = [0.1, 0.5, 0.9].map(|share| quantile(&values, share));
     (values.len() >= 20 && p10 < median && median < p90).then_some(()).ok_or_else(|| too_few("different values"))?;
     // A long right tail is normal for amounts, so those are judged by ratios.

@@ -5,7 +5,7 @@ use super::periods::Span;
 use super::plots::bars;
 use super::timeline::Series;
 use super::trend::magnitude;
-use crate::analysis::stats::{Estimate, Moments, Variation, f_p};
+use crate::analysis::stats::{Estimate, Line, Moments, Variation, f_p};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 
@@ -46,9 +46,17 @@ impl Cycle {
         let phases = steps.iter().map(|step| (step.number + offset).rem_euclid(length as i64) as usize).collect_vec();
         let distinct = phases.iter().unique().count();
         (distinct > 1 && count + 2 >= 2 * distinct && count >= 12).then_some(())?;
-        let scores = steps.iter().map(|step| step.score).collect_vec();
-        let line = series.line(&scores);
-        let flat = steps.iter().map(|step| step.score - line.at(step.number as f64)).collect_vec();
+        // The slope is that between like phases, or else it would take a part of the cycle for itself.
+        let (mut within, mut spread) = (0.0, 0.0);
+        for own in phases.iter().zip(steps).into_group_map().into_iter().sorted_by_key(|own| own.0) {
+            let line = Line::through(own.1.iter().map(|step| (step.number as f64, step.score, step.weight)));
+            if line.x.squares > 0.0 {
+                (within, spread) = (within + line.slope() * line.x.squares, spread + line.x.squares);
+            }
+        }
+        let slope = if spread > 0.0 { within / spread } else { 0.0 };
+        let level = series.line(&steps.iter().map(|step| step.score).collect_vec());
+        let flat = steps.iter().map(|step| step.score - level.y.mean() - slope * (step.number as f64 - level.x.mean())).collect_vec();
         let local = |index: usize| {
             let first = index.saturating_sub(distinct / 2).min(count - distinct);
             if count < 4 * distinct { 0.0 } else { flat[first..first + distinct].iter().sum::<f64>() / distinct as f64 }

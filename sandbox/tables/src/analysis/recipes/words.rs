@@ -2,7 +2,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::plots::bars;
-use crate::analysis::stats::Estimate;
+use crate::analysis::stats::{Estimate, by_group};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 use crate::profile::masked;
@@ -15,7 +15,11 @@ pub fn run(study: &Study, column: &str) -> Result<Found> {
     let variable = study.all.get(column)?;
     let (texts, fillers) = (variable.groups(), FILLERS.split(' ').collect::<hashbrown::HashSet<_>>());
     let (mut tokens, mut rows) = (HashMap::<String, (usize, String)>::new(), 0);
-    for (text, count) in texts.labels.iter().zip(texts.counts()) {
+    let counts = match study.counts() {
+        Some(counts) => by_group(counts, texts, None).iter().map(|cell| cell.sum().round() as usize).collect(),
+        None => texts.counts(),
+    };
+    for (text, count) in texts.labels.iter().zip(counts) {
         rows += count;
         let text = masked(text);
         let words = text

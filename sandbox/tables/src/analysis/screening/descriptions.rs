@@ -38,6 +38,7 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
             .column(name)
             .filter(|column| column.min.as_number() >= Some(0.0) && !has(name, RATIO) && !has(name, PRICE));
         column.and_then(|column| column.distribution.as_ref()?.skewness) > Some(2.0)
+            && subject.hints.column(&profile.name, name).measure.is_none()
             && subject.meaning.links.is_empty()
             && subject.meaning.panel.is_none()
     };
@@ -82,13 +83,22 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
         (Analysis::Words { column: column.name.clone() }, if has(&column.name, "name title") { 0.3 } else { 1.0 })
     }));
     let run = |(analysis, weight): (Analysis, f64)| {
-        let is_plain = matches!(analysis, Analysis::Describe { .. } | Analysis::Share { .. });
+        let (is_description, is_share) = (matches!(analysis, Analysis::Describe { .. }), matches!(analysis, Analysis::Share { .. }));
         let frame = if matches!(analysis, Analysis::Words { .. }) || terms.len() > 60 {
             subject.sample()
         } else {
             subject.frame
         };
         let (recipe, found) = attempt(frame, subject.recipe(analysis, None, &[]))?;
+        // An amount that is merely spread as the rows are adds nothing to their own share.
+        if let Analysis::Share { by, measure: Some(measure) } = &recipe.analysis
+            && subject.term(measure).is_some_and(|term| !term.is_additive)
+            && let Some((_, of_rows)) = attempt(frame, subject.recipe(Analysis::Share { by: by.clone(), measure: None }, None, &[]))
+            && found.size < of_rows.size + 0.15
+        {
+            return None;
+        }
+        let is_plain = is_description || is_share && found.size > 0.0;
         let score = Some(weight * found.size)
             .filter(|score| *score >= 0.11)
             .or(is_plain.then_some(FILLER * (1.0 + weight * found.size.max(0.0))))?;

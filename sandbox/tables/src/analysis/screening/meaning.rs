@@ -82,6 +82,14 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
             denominator: denominator.filter(|name| kind == MeasureKind::Ratio && table.column(name).is_some()),
         }
     };
+    let mut kinds = measures.iter().map(measure).collect_vec();
+    for total in kinds.iter().positions(|own| own.kind == MeasureKind::RunningTotal).collect_vec() {
+        for (own, (column, values)) in kinds.iter_mut().zip(related) {
+            if own.kind == MeasureKind::Level && hint(column).measure.is_none() && adds_up_to(values, &measures[total].1, &histories) {
+                own.kind = MeasureKind::Additive;
+            }
+        }
+    }
     let name = |index: usize| measures[index].0.name.clone();
     let computed = formulas::find(&measures.iter().map(|(_, values)| &**values).collect_vec());
     let sentinels = table.warnings.iter().filter(|warning| warning.kind == WarningKind::Sentinel);
@@ -100,7 +108,7 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
             .as_ref()
             .filter(|_| panel.is_some() && frame.rows == table.rows && !hints.keep_incomplete_periods)
             .and_then(|times| coverage(times)),
-        measures: measures.iter().map(measure).collect(),
+        measures: kinds,
         formulas: computed
             .into_iter()
             .map(|(target, terms)| (name(target), terms.into_iter().map(name).collect()))
@@ -173,6 +181,13 @@ fn is_running_total(name: &str, values: &Variable, histories: &[Vec<usize>]) -> 
         && (is_named || (0.0..0.2).contains(&quantile(&sorted(starts), 0.5)))
 }
 
+fn adds_up_to(steps: &Variable, total: &Variable, histories: &[Vec<usize>]) -> bool {
+    let (steps, total) = (steps.numbers(), total.numbers());
+    let gaps = histories.iter().flat_map(|rows| rows.iter().tuple_windows()).map(|(&a, &b)| (total[b] - total[a]) / steps[b] - 1.0);
+    let gaps = sorted(gaps.filter(|gap| gap.is_finite()).map(f64::abs).take(200));
+    quantile(&gaps, 0.8) < 1e-3
+}
+
 fn denominator(name: &str, ratio: &Variable, measures: &[Loaded]) -> Option<String> {
     let others = || measures.iter().filter(|(column, _)| column.name != name && !has(&column.name, RATIO));
     let found = others()
@@ -195,6 +210,14 @@ fn subtotals(labels: &[Loaded], measures: &[Loaded]) -> Vec<Match> {
     let of_column = |(column, labelled): &Loaded| {
         let groups = labelled.groups();
         let named = groups.labels.iter().positions(|label| label.len() < 60 && has(label, SUBTOTAL)).collect_vec();
+        // Under any other name, a total must be exact.
+        let exact = |(_, values): &Loaded| {
+            let cells = by_group(values.numbers(), groups, None);
+            let all = Moments::all(&cells);
+            cells.iter().position(|own| own.cases * 4.0 <= all.cases && all.sum() > 500.0 && (2.0 * own.sum() / all.sum() - 1.0).abs() < 1e-7)
+        };
+        let unnamed = || measures.iter().take(MAX_RELATED).find_map(exact);
+        let named = if named.is_empty() && (4..=500).contains(&groups.len()) { unnamed().into_iter().collect() } else { named };
         let adds_up = |(_, values): &Loaded| {
             let cells = by_group(values.numbers(), groups, None);
             let (own, all) = (Moments::all(named.iter().map(|&group| &cells[group])), Moments::all(&cells));

@@ -12,6 +12,7 @@ mod joins;
 mod meaning;
 mod rank;
 mod scan;
+mod segments;
 mod subject;
 mod terms;
 mod time;

@@ -171,6 +171,7 @@ impl Lead {
             * match (self.class, told.class) {
                 _ if self.key() == told.key() => 0.0,
                 _ if is_echo => 0.4,
+                (Class::Pair, Class::Pair) if shared.len() == 2 && self.families[0] == told.families[0] => 0.3,
                 (Class::Pair, Class::Within) if is_inside => {
                     if told.families[..2].iter().all(|family| shared.contains(&family)) { 0.0 } else { 0.6 }
                 }

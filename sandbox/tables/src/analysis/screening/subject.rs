@@ -183,9 +183,9 @@ impl<'a> Subject<'a> {
             // Copies are no evidence, and a finding that they make is none.
             let (_, once) =
                 attempt(self.sample(), Recipe { omit: [&recipe.omit[..], &[rule]].concat(), ..recipe.clone() })?;
-            ((once.number("effect") / found.number("effect") - 1.0).abs() < 0.15
-                || (once.size / found.size - 1.0).abs() < 0.03)
-                .then_some(())?;
+            let is_as_large = (once.number("effect") / found.number("effect") - 1.0).abs() < 0.15
+                || (once.size / found.size - 1.0).abs() < 0.03;
+            (is_as_large && once.output.facts.get("top_group") == found.output.facts.get("top_group")).then_some(())?;
             found.p = found.p.zip(once.p).map(|(a, b)| a.max(b));
         }
         let terms = recipe.subjects().into_iter().filter_map(|name| self.term(name)).collect_vec();

@@ -327,7 +327,11 @@ fn add_parent(listing: &mut Listing, via: &[Link], parent: &TableProfile, onward
             && !column.sensitive
             && has(&column.name, "name title label")
     };
+    let is_own_text = |column: &&ColumnProfile| {
+        column.kind == ColumnType::String && !column.sensitive && column.name != *key && column.distinct == parent.rows
+    };
     let label = parent.columns.iter().find(is_name).filter(|column| column.distinct * 10 >= parent.rows * 7);
+    let label = label.or_else(|| parent.columns.iter().find(is_own_text));
     for column in parent.columns.iter().filter(|column| column.name != *key && !column.sensitive) {
         let role = match use_of(column, parent.rows) {
             _ if label.is_some_and(|label| label.name == column.name) => {

@@ -10,7 +10,7 @@ use super::rank::{Class, Lead, Ledger};
 use super::scan::{self, Hunch, Scan};
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
-use super::vocabulary::{are_akin, mentions};
+use super::vocabulary::{MONEY, PRICE, QUANTITY, are_akin, has, mentions};
 use crate::analysis::Result;
 use crate::analysis::stats::{Line, by_group};
 use crate::analysis::study::Found;
@@ -53,6 +53,7 @@ pub fn run(subject: &mut Subject, ledger: &mut Ledger) -> Result<Vec<Lead>> {
             .into_par_iter()
             .filter_map(|hunch| interaction(subject, &scan, hunch)),
     );
+    leads.extend(super::segments::leads(subject, &scan, ledger));
     leads.extend(super::time::leads(subject, ledger));
     leads.extend(drivers(subject, &scan, ledger));
     Ok(leads)
@@ -80,10 +81,11 @@ fn join_families(subject: &mut Subject, scan: &Scan) -> Result<()> {
                         .into_option()
                 });
                 spread.len() <= 30
+                    && (b.entity.is_none() || a.entity.is_some())
                     && ranges
                         .sorted_by(|a, b| a.0.total_cmp(&b.0))
                         .tuple_windows()
-                        .all(|(low, high)| low.1 <= high.0 && high.0 - low.1 <= 0.5 * (high.1 - low.0))
+                        .all(|(low, high)| low.1 <= high.0 && high.0 - low.1 <= 0.2 * (high.1 - low.0))
             }
             (_, Use::Measure) => false,
             _ => hunch.size >= SAME && a.levels.max(b.levels) <= 2 * a.levels.min(b.levels),
@@ -167,6 +169,11 @@ fn interest(subject: &Subject, explained: &Term, factor: &Term, found: &Found) -
     let are_measures = explained.role == Use::Measure && factor.role == Use::Measure;
     let is_expected =
         are_akin(&explained.name, &factor.name) && found.size > 0.5 || are_measures && found.size > 0.6 && is_part();
+    // A running total goes with what it adds up, and a parent's total with its children's amounts.
+    let is_running = [explained, factor].iter().any(|term| matches!(subject.formula(&term.name), Some(Formula::Latest(_))));
+    let is_sum = are_measures
+        && (is_running && found.size > 0.6
+            || factor.via.is_some() && has(&factor.name, "total sum amount") && [MONEY, PRICE, QUANTITY].iter().any(|list| has(&explained.name, list)));
     let order = |term: &Term| subject.terms.iter().position(|own| own.name == term.name);
     [
         (explained.is_outcome, if explained.role == Use::Measure { 1.4 } else { 2.0 }),
@@ -187,6 +194,7 @@ fn interest(subject: &Subject, explained: &Term, factor: &Term, found: &Found) -
         (explained.role != Use::Measure && factor.role == Use::Measure && !explained.is_outcome && !is_gap, 0.75),
         (is_gap, 0.95),
         (is_expected, 0.3),
+(is_sum, 0.0),
         (is_gap && subject.meaning.panel.is_some(), 0.4),
         // What is very strong is seldom a surprise.
         (
@@ -285,7 +293,8 @@ fn interaction(subject: &Subject, scan: &Scan, hunch: &Hunch) -> Option<Lead> {
     let weights = [
         (measure.is_outcome, 1.7),
         (are_tangled, 0.3),
-        (is_backwards, 0.25),
+        (is_backwards, 0.1),
+(!measure.is_outcome && terms.iter().any(|term| term.is_outcome && term.role != Use::Measure), 0.6),
         (is_sized, 0.4),
         (measure.via.is_some(), 0.5),
     ];

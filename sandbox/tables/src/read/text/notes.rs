@@ -118,7 +118,7 @@ fn of_text(pieces: &[Piece]) -> Result<Option<String>> {
     };
     let Some(first) = pieces.iter().position(|piece| piece.example.is_some()) else { return Ok(None) };
     let Chunk::Texts(texts) = &*pieces[first].chunk.load()? else { return Ok(None) };
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_digits = |text: &str| text.trim_end_matches(".0").bytes().all(|byte| byte.is_ascii_digit());
     let values = texts.iter().flatten().take(100).collect_vec();
     if 2 * values.iter().filter(|value| is_digits(value) || is_typed(value.as_bytes())).count() <= values.len() {
         let word = first_entry(&pieces[first..=first], &|entry| ["NA", "None"].contains(&entry))?;
