@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sonde_llm::{Chat, Message, Request, Step};
-use sonde_protocol::{Facts, Output, Profile, Program, head};
+use sonde_protocol::{Facts, MASK, Output, Profile, Program, Value, head, masked};
 
 use crate::prompts::{json_in, literal, messages, object_schema, quoted};
 use crate::text::{cell_name, citable};
@@ -29,7 +29,7 @@ pub async fn conclude(run: &mut Run, profile: &Profile, model: Option<&impl Chat
     let attempt = run.attempts.last()?;
     let (program, output) = (&attempt.program, attempt.result.as_ref()?.as_ref().ok()?);
     let by_model = match model {
-        Some(model) => by_model(&run.question.text, output, model, &mut run.calls).await,
+        Some(model) => by_model(&run.question.text, output, profile, model, &mut run.calls).await,
         None => None,
     };
     let insight = by_model.unwrap_or_else(|| match program {
@@ -47,11 +47,24 @@ struct Draft {
 }
 
 /// Asks once more after a miss at the number gate, then gives up.
-async fn by_model(question: &str, output: &Output, model: &impl Chat, calls: &mut Vec<Call>) -> Option<Insight> {
+async fn by_model(question: &str, output: &Output, profile: &Profile, model: &impl Chat, calls: &mut Vec<Call>) -> Option<Insight> {
     let facts: Facts = citable(output).into_iter().take(MAX_SHOWN_FACTS).collect();
     facts.first()?;
-    let shown =
-        facts.iter().map(|(name, value)| (quoted(name).trim_matches('"').to_owned(), literal(value))).collect_vec();
+    // The model cites facts by name, so it loses little by not seeing a personal value.
+    let columns = profile.tables.iter().flat_map(|table| &table.columns);
+    let personal = columns.filter(|column| column.sensitive).map(|column| column.name.as_str()).collect_vec();
+    let show = |name: &str, value: &Value| {
+        let is_personal = personal.iter().any(|own| own.eq_ignore_ascii_case(name.split('[').next().unwrap_or(name)));
+        let text = masked(&value.to_string());
+        match value {
+            _ if is_personal => quoted(MASK),
+            Value::Float(_) => literal(value),
+            _ if text == value.to_string() => literal(value),
+            _ => literal(&text.into()),
+        }
+    };
+    let named = facts.iter().filter(|(name, _)| masked(name) == **name);
+    let shown = named.map(|(name, value)| (quoted(name).trim_matches('"').to_owned(), show(name, value))).collect_vec();
     let is_partial = output.table.as_ref().is_some_and(|table| {
         table.total_rows > 1
             && table.columns.last().is_some_and(|last| !facts.contains_key(&cell_name(last, table.total_rows - 1)))
@@ -104,11 +117,12 @@ fn listing(output: &Output) -> Text {
     const FACTS: usize = 8;
     const ROWS: usize = 3;
     let mut text = Text::default();
-    let mut list = |opening: &str, entries: &mut dyn Iterator<Item = (&String, String, &sonde_protocol::Value)>| {
+    let mut list = |opening: &str, entries: &mut dyn Iterator<Item = (&String, String, &Value)>| {
         for (index, (label, fact, value)) in entries.take(FACTS).enumerate() {
             text.say(if index == 0 { opening } else { ", " });
             text.say(&format!("{} is ", if label == "result" { "the answer" } else { label }));
-            text.cite(&fact, spell(value));
+            let is_id = ["_id", "Id", "ID"].iter().any(|end| label.ends_with(end)) || label == "id";
+            text.cite(&fact, if is_id { value.to_string() } else { spell(value) });
         }
     };
     let has_more = match &output.table {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sonde_llm::{Chat, Request, Step};
-use sonde_protocol::{FORMAT_VERSION, Failure, Profile, Program, Reason, Snapshot};
+use sonde_protocol::{FORMAT_VERSION, Failure, Profile, Program, Reason, Snapshot, masked};
 
 use crate::prompts::{json_in, messages, object_schema, quoted, with_data};
 use crate::{Call, wording};
@@ -56,7 +56,7 @@ pub async fn propose(
     let mut plan = Plan { version: FORMAT_VERSION, questions: screened.collect(), calls: Vec::new(), shortfall: None };
     let Some(model) = model.filter(|_| count > 0) else { return plan };
     let asked = plan.questions.iter().take(count / 2).map(|question| quoted(&question.text)).collect_vec();
-    let remembered = remembered.iter().map(|insight| quoted(insight)).collect_vec();
+    let remembered = remembered.iter().map(|insight| quoted(&masked(insight))).collect_vec();
     let values = json!({"goal": snapshot.profile.goal.as_deref().map(quoted), "count": count.div_ceil(2), "asked": asked, "remembered": remembered});
     let item = object_schema(
         &json!({"question": {"type": "string"}, "columns": {"type": "array", "items": {"type": "string"}}}),

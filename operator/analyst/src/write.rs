@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 use sonde_llm::{Chat, Message, Request, Step};
-use sonde_protocol::{Failure, Profile, Program, Reason, tail};
+use sonde_protocol::{Failure, Profile, Program, Reason, masked, tail};
 
 use crate::prompts::{code_in, messages, quoted, with_data};
 use crate::{Call, Run};
@@ -13,8 +13,8 @@ pub async fn write(run: &mut Run, profile: &Profile, model: &impl Chat) -> Resul
     let mut messages = messages("write.md", &with_data(profile, json!({"question": run.question.text})));
     for (attempt, failure) in run.attempts.iter().filter_map(|attempt| Some((attempt, attempt.failure()?))) {
         messages.push(Message::Assistant(format!("```python\n{}\n```", attempt.program.text())));
-        let traceback = tail(&failure.traceback, 1500).replace("</", "<\\/");
-        let values = json!({"reason": failure.reason, "message": quoted(&failure.message), "traceback": traceback, "hint": hint(failure, profile)});
+        let traceback = tail(&masked(&failure.traceback), 1500).replace("</", "<\\/");
+        let values = json!({"reason": failure.reason, "message": quoted(&masked(&failure.message)), "traceback": traceback, "hint": hint(failure, profile)});
         messages.extend(crate::prompts::messages("correct.md", &values));
     }
     let step = if run.attempts.is_empty() { Step::Write } else { Step::Correct };

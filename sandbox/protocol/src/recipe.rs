@@ -5,7 +5,8 @@ use crate::{Derived, is_default};
 
 /// Exactly one kind of analysis, and what its rows mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Recipe {
     #[serde(flatten)]
     pub analysis: Analysis,

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use sonde_analyst::{Next, Question, Run};
 use sonde_crds::DEFAULT_MAX_ATTEMPTS;
-use sonde_protocol::Program;
+use sonde_protocol::{Place, Program};
 use sonde_report::RunView;
 
 use super::input::{Input, LimitFlags, ReadingFlags};
@@ -43,6 +43,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         .map(|path| read_program(path).with_context(|| path.display().to_string()))
         .transpose()?;
     let input = Input { is_live: arguments.live, ..arguments.reading.input(&arguments.file)? };
+    ensure!(!input.is_live || matches!(input.ingest.place, Place::Postgres { .. }), "--live needs a Postgres URL");
     let spinner = terminal::spinner(&format!("Reading {}", input.name));
     let session = Session::open(input, true).await?;
     let mut run = Run::new(

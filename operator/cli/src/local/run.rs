@@ -46,7 +46,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let (state, memory) = (State::open(&arguments.out)?, Memory::open(&name).await);
     let revision =
         key_of(&(&session.snapshot.digest, session.model.as_ref().map(|model| &model.settings), RUNNER_VERSION));
-    let work = Work { session: &session, state: &state, revision, spinner: &spinner, out: &arguments.out };
+    let work = Work { session: &session, state: &state, revision, spinner: &spinner };
     spinner.set_message("Choosing questions");
     let muted = [&dataset.questions.mute[..], &arguments.mute].concat();
     let plan =
@@ -107,7 +107,6 @@ struct Work<'a> {
     state: &'a State,
     revision: String,
     spinner: &'a ProgressBar,
-    out: &'a Path,
 }
 
 impl Work<'_> {
@@ -133,7 +132,7 @@ impl Work<'_> {
         if let Some(last) = run.attempts.last_mut().filter(|last| last.reason() == Reason::SandboxUnavailable) {
             last.result = None;
         }
-        let whole_table = self.out.join(format!("result-{}.csv", &key[..8]));
+        let whole_table = self.state.whole_table(&key);
         let keep = |run: &Run| if run.calls.is_empty() { Ok(()) } else { self.state.put(&key, run) };
         self.session.finish(&mut run, &limits, Some(&whole_table), keep).await?;
         self.spinner.inc(1);

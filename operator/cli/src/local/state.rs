@@ -21,7 +21,15 @@ impl State {
     }
 
     fn path(&self, key: &str) -> PathBuf {
-        let path = self.folder.join(key).with_extension("json");
+        self.using(self.folder.join(key).with_extension("json"))
+    }
+
+    /// Where a result that was cut goes whole.
+    pub fn whole_table(&self, key: &str) -> PathBuf {
+        self.using(self.folder.with_file_name(format!("result-{}.csv", &key[..8])))
+    }
+
+    fn using(&self, path: PathBuf) -> PathBuf {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         path
     }
@@ -38,7 +46,13 @@ impl State {
     /// Removes what earlier runs left, which may be about columns that are excluded now.
     pub fn prune(self) -> Result<()> {
         let used = self.used.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let files = std::fs::read_dir(self.folder)?.flatten().map(|entry| entry.path());
+        let is_result = |name: &str| {
+            let key = name.strip_prefix("result-").and_then(|rest| rest.strip_suffix(".csv"));
+            key.is_some_and(|key| key.len() == 8 && key.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        };
+        let beside = std::fs::read_dir(self.folder.join(".."))?.flatten().map(|entry| entry.file_name());
+        let results = beside.filter(|name| is_result(&name.to_string_lossy())).map(|name| self.folder.with_file_name(name));
+        let files = std::fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path()).chain(results);
         Ok(files.filter(|path| !used.contains(path) && path.is_file()).try_for_each(std::fs::remove_file)?)
     }
 }

@@ -17,7 +17,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 pub(crate) use role::words;
-pub(crate) use sensitive::{masked, shown};
+pub(crate) use sensitive::shown;
 use sonde_protocol::{
     ColumnProfile, ColumnType, FORMAT_VERSION, Hints, Profile, Role, Rows, TableProfile, Value, Warning,
 };
@@ -132,7 +132,7 @@ fn probe(column: &Column) -> Result<Vec<Value>> {
 
 fn displayed(value: Value, hints: &Hints) -> Value {
     let Value::Text(text) = value else { return value };
-    let text = if hints.reading.show_sensitive_values { text } else { sensitive::masked(&text) };
+    let text = if hints.reading.show_sensitive_values { text } else { sonde_protocol::masked(&text) };
     Value::Text(sonde_protocol::head(&text, MAX_SHOWN_BYTES))
 }
 
@@ -145,7 +145,7 @@ fn sample(table: &Table, profiles: &[ColumnProfile], hints: &Hints) -> Result<Ro
             for (index, row) in (0..chunk.len()).zip(&mut unfilled) {
                 let is_hidden = profile.sensitive && !chunk.is_null(index);
                 row.push(if is_hidden {
-                    sensitive::MASK.into()
+                    sonde_protocol::MASK.into()
                 } else {
                     displayed(chunk.value(column.kind, index), hints)
                 });

@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use calamine::{Cell, Data, Ods, Range, Reader, Sheets, Xls, Xlsb, Xlsx, XlsxError};
+use calamine::{Cell, Data, Dimensions, Ods, Range, Reader, Sheets, Xls, Xlsb, Xlsx, XlsxError};
 use chrono::NaiveTime;
 use itertools::Itertools;
 use sonde_protocol::Reading;
@@ -18,12 +18,16 @@ type Workbook = Sheets<BufReader<File>>;
 
 /// One part for each sheet that holds a table.
 pub fn parts(path: &Path, reading: &Reading, shelf: &Shelf) -> Result<Vec<Part>> {
-    let mut workbook = open(path)?;
+    // Merged cells are listed after a sheet's last row, so a second reader looks for them meanwhile.
+    let (workbook, second) = rayon::join(|| open(path), || open(path));
+    let (mut workbook, mut second) = (workbook?, second?);
     let (mut sheets, mut others) = (Vec::new(), Vec::new());
     for name in workbook.sheet_names().into_iter().filter(|name| is_wanted(name, reading)) {
         let mut read = || {
-            let mut range = cells(&mut workbook, &name)?;
-            let notes = [fill_merged(&mut workbook, &name, &mut range)?, uncalculated(&mut workbook, &name, &range)];
+            let (range, merged) = rayon::join(|| cells(&mut workbook, &name), || merged(&mut second, &name));
+            let mut range = range?;
+            let merged = if range.is_empty() { Vec::new() } else { merged? };
+            let notes = [fill_merged(&merged, &mut range), uncalculated(&mut workbook, &name, &range)];
             let mut sheet = (!range.is_empty()).then(|| spool(&range, reading, shelf)).transpose()?;
             sheet.iter_mut().for_each(|sheet| sheet.notes.extend(notes.iter().flatten().cloned()));
             anyhow::Ok(sheet)
@@ -80,17 +84,16 @@ fn cells(workbook: &mut Workbook, name: &str) -> Result<Range<Data>> {
     Ok(Range::from_sparse(cells)?)
 }
 
-/// A cell that is merged down a column is the value of each row that it covers.
-fn fill_merged(workbook: &mut Workbook, name: &str, range: &mut Range<Data>) -> Result<Option<String>> {
-    // Asking reads the sheet again, which a sheet with no gap under a label is spared.
-    let has_gap = range.rows().tuple_windows().any(|(above, row)| {
-        above.iter().zip(row).any(|pair| matches!(pair, (Data::String(_) | Data::DateTime(_), Data::Empty)))
-    });
-    let merged = match workbook {
-        Sheets::Xlsx(xlsx) if has_gap => xlsx.merge_cells_by_sheet_name(name)?,
-        Sheets::Xls(xls) if has_gap => xls.merge_cells_by_sheet_name(name)?,
+fn merged(workbook: &mut Workbook, name: &str) -> Result<Vec<Dimensions>> {
+    Ok(match workbook {
+        Sheets::Xlsx(xlsx) => xlsx.merge_cells_by_sheet_name(name)?,
+        Sheets::Xls(xls) => xls.merge_cells_by_sheet_name(name)?,
         _ => Vec::new(),
-    };
+    })
+}
+
+/// A cell that is merged down a column is the value of each row that it covers.
+fn fill_merged(merged: &[Dimensions], range: &mut Range<Data>) -> Option<String> {
     let (first, last) = (range.start().unwrap_or_default().0, range.end().unwrap_or_default().0);
     let mut filled = 0;
     for block in merged.iter().filter(|block| block.start.1 == block.end.1 && block.start.0 > first) {
@@ -99,7 +102,7 @@ fn fill_merged(workbook: &mut Workbook, name: &str, range: &mut Range<Data>) -> 
             .for_each(|row| range.set_value((row, block.start.1), value.clone()));
         filled += 1;
     }
-    Ok((filled > 0).then(|| format!("Merged cells were repeated in each row that they cover: {filled}.")))
+    (filled > 0).then(|| format!("Merged cells were repeated in each row that they cover: {filled}."))
 }
 
 /// Some programs save formulas without their results, which leaves a named column empty.

@@ -77,7 +77,7 @@ impl Cycle {
             phases,
             effects,
             p,
-            explained: (1.0 - error * (count as f64 - 1.0) / variation.all.squares).max(0.0),
+            explained: ((between - (distinct - 1) as f64 * error) / variation.all.squares).max(0.0),
         })
     }
 

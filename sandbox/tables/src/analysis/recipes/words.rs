@@ -1,11 +1,11 @@
 use hashbrown::HashMap;
 use itertools::Itertools;
+use sonde_protocol::masked;
 
 use super::plots::bars;
 use crate::analysis::stats::{Estimate, by_group};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
-use crate::profile::masked;
 
 const SHOWN: usize = 8;
 const FILLERS: &str = "the and for with from that this are was were not has have had but its into out all any can you our your their there \

@@ -2,8 +2,9 @@
 
 use hashbrown::HashSet;
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, ColumnType, Hints, Link, Profile, Role, TableProfile};
+use sonde_protocol::{ColumnProfile, ColumnType, Failure, Hints, Link, NONE, Profile, Reason, Role, TableProfile};
 
+use crate::analysis::Result;
 use crate::analysis::data::{Source, spread};
 use crate::profile::words;
 
@@ -12,7 +13,7 @@ const MAX_SEARCHED: usize = 60;
 const MAX_PARENT_ROWS: usize = 3_000_000;
 
 /// For each table, its many-to-one keys.
-pub fn find(source: &dyn Source, profile: &Profile, hints: &Hints) -> Vec<Vec<Link>> {
+pub fn find(source: &dyn Source, profile: &Profile, hints: &Hints) -> Result<Vec<Vec<Link>>> {
     let is_key = |link: &Link| {
         let parent = profile.table(Some(&link.table)).filter(|parent| parent.rows <= MAX_PARENT_ROWS);
         parent.and_then(|parent| parent.column(&link.to).map(|key| key.distinct + key.nulls == parent.rows))
@@ -36,7 +37,14 @@ pub fn find(source: &dyn Source, profile: &Profile, hints: &Hints) -> Vec<Vec<Li
                 None => None,
             }
         };
-        table.columns.iter().filter_map(link).filter(|link| link.table != table.name && is_key(link)).collect()
+        for column in &table.columns {
+            if let Some(given) = hints.column(&table.name, &column.name).references.filter(|given| given != NONE)
+                && !link(column).is_some_and(|link| is_key(&link)) {
+                let message = format!("column {:?} references {given:?}, which is no table.column with unique values", column.name);
+                return Err(Failure::new(Reason::Unreadable, message));
+            }
+        }
+        Ok(table.columns.iter().filter_map(link).filter(|link| link.table != table.name && is_key(link)).collect())
     };
     profile.tables.iter().enumerate().map(of_table).collect()
 }

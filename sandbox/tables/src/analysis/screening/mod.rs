@@ -36,7 +36,7 @@ const MAX_CELLS: usize = 8_000_000;
 
 pub fn screen(tables: &[Table], profile: &Profile, hints: &Hints) -> Result<Screening> {
     let source: &dyn Source = &tables;
-    let links = joins::find(source, profile, hints);
+    let links = joins::find(source, profile, hints)?;
     let mut meanings = links.iter().map(|links| Meaning { links: links.clone(), ..Meaning::default() }).collect_vec();
     let cells = |table: &usize| profile.tables[*table].rows * profile.tables[*table].columns.len();
     let screened = (0..tables.len()).filter(|table| cells(table) > 0).k_largest_by_key(MAX_TABLES, cells);

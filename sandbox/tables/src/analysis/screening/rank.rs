@@ -117,7 +117,7 @@ pub struct Lead {
     pub families: Vec<String>,
     /// Those that a reader is happy to hear of again and again.
     pub outcomes: Vec<String>,
-    /// Those that its first subject was computed from, or went into.
+    /// Those that its subjects were computed from, or went into.
     pub kin: Vec<String>,
     /// It is about where values are missing.
     pub is_gap: bool,
@@ -163,8 +163,10 @@ impl Lead {
         let repeats = shared.iter().filter(|family| !self.outcomes.contains(family)).count();
         let is_timed = |lead: &Self| matches!(lead.class, Class::Time | Class::TimeInSegment);
         let is_same_kind = <&str>::from(&self.recipe.analysis) == <&str>::from(&told.recipe.analysis);
-        let is_echo =
-            self.families.len() > 1 && self.families[1..] == told.families[1..] && self.kin.contains(&told.families[0]);
+        let differing = self.families.iter().zip(&told.families).filter(|(own, other)| own != other).collect_vec();
+        let is_echo = self.families.len() > 1
+            && self.families.len() == told.families.len()
+            && matches!(differing[..], [(own, other)] if self.kin.contains(own) && self.kin.contains(other));
         let of_topic = if self.is_gap && told.is_gap { 0.7 } else { 1.0 }
             * if self.recipe.table.is_some() && self.recipe.table == told.recipe.table { 0.85 } else { 1.0 };
         of_topic

@@ -316,7 +316,7 @@ impl<'a> Subject<'a> {
             .filter(|name| self.term(name).is_some_and(|term| term.is_outcome))
             .map(family)
             .collect();
-        let sources = recipe.subjects().first().map(|name| Derived::sources(&recipe.derive, name)).unwrap_or_default();
+        let sources = recipe.subjects().into_iter().flat_map(|name| Derived::sources(&recipe.derive, name)).collect_vec();
         let formulas = self
             .meaning
             .formulas

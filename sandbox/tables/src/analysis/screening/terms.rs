@@ -7,7 +7,7 @@ use sonde_protocol::{
 };
 
 use super::formulas::is_part_of;
-use super::vocabulary::{MONEY, NO_EVENT, PRICE, QUANTITY, TALLY, has, is_outcome};
+use super::vocabulary::{MONEY, NO_EVENT, PRICE, QUANTITY, SCORE, TALLY, has, is_outcome};
 use crate::analysis::Result;
 use crate::analysis::data::Frame;
 
@@ -108,6 +108,7 @@ fn use_of(column: &ColumnProfile, rows: usize) -> Option<Use> {
         Role::Constant => None,
         _ if is_flag => Some(Use::Flag),
         Role::Measure if column.kind.is_numeric() && !column.sensitive => Some(Use::Measure),
+        Role::Category if column.kind.is_numeric() && column.distinct >= 4 && has(&column.name, SCORE) => Some(Use::Measure),
         Role::Category | Role::Id
             if column.distinct <= MAX_GROUPS
                 && repeats >= if column.distinct > 12 { 4.0 } else { 2.0 }
