@@ -45,6 +45,40 @@ spec:
           spec:
             description: The data to explore, and how.
             properties:
+              analyst:
+                description: How the model goes about a question.
+                properties:
+                  descriptions:
+                    default: true
+                    description: Whether the model is shown the descriptions of tables and columns.
+                    type: boolean
+                  route:
+                    default: auto
+                    description: >-
+                      With auto the model chooses a way to each answer. With sql or python it starts
+                      in that language.
+                    enum:
+                    - auto
+                    - sql
+                    - python
+                    type: string
+                  sampleRows:
+                    default: 0
+                    description: How many rows of each table the model is shown.
+                    format: uint8
+                    maximum: 5.0
+                    minimum: 0.0
+                    type: integer
+                  strategy:
+                    default: script
+                    description: Whether the model plans first, and whether its Python is a script or a function.
+                    enum:
+                    - script
+                    - function
+                    - plannedScript
+                    - plannedFunction
+                    type: string
+                type: object
               columns:
                 description: Descriptions and overrides for single columns.
                 items:
@@ -201,6 +235,7 @@ spec:
                 default:
                   count: 10
                   maxAttempts: 3
+                  memory: true
                 description: The questions that Sonde asks by itself.
                 properties:
                   count:
@@ -217,6 +252,12 @@ spec:
                     maximum: 10.0
                     minimum: 1.0
                     type: integer
+                  memory:
+                    default: true
+                    description: >-
+                      Whether a model that proposes questions is shown insights from similar Datasets
+                      of this namespace.
+                    type: boolean
                   mute:
                     description: >-
                       Findings not to ask about again, each by its id in the report or by its
@@ -570,6 +611,11 @@ spec:
                 - rows
                 - tables
                 type: object
+              suggestions:
+                description: A few questions to start from. They need no model.
+                items:
+                  type: string
+                type: array
             type: object
             default:
               observedGeneration: -1

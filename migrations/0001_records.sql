@@ -59,8 +59,20 @@ CREATE TABLE insights (
     question text NOT NULL,
     summary text NOT NULL,
     columns text[] NOT NULL,
-    -- all-MiniLM-L6-v2. Null until it is computed, which no report waits for.
-    embedding vector(384),
+    -- Null until it is computed, which no report waits for. Only vectors of one model are compared.
+    embedding vector,
+    embedding_model text,
     PRIMARY KEY (dataset, key)
 );
-CREATE INDEX ON insights (dataset) WHERE embedding IS NULL;
+CREATE INDEX ON insights (embedding_model);
+
+-- Each paid call. It outlives its Dataset for a while, so that deleting one does not renew a budget.
+CREATE TABLE usage (
+    namespace text NOT NULL,
+    dataset text NOT NULL,
+    step text NOT NULL,
+    tokens bigint NOT NULL,
+    retries integer NOT NULL,
+    at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON usage (namespace, at);

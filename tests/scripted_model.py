@@ -15,6 +15,10 @@ def program(source):
     return f"Here is the program.\n\n```python\n{source}\n```"
 
 
+def route(way, plot=False):
+    return json.dumps({"way": way, "plot": plot})
+
+
 def proposal(questions):
     return json.dumps({"questions": [{"question": text, "columns": columns} for text, columns in questions.items()]})
 
@@ -47,8 +51,9 @@ class ScriptedModel:
                 if rule["step"] == request["step"] and rule["about"] in request["prompt"]:
                     turn = len(self.requests(rule["step"], rule["about"]))
                     return rule["replies"][:turn][-1]
-        # Most tests do not care how an insight is worded.
-        return conclusion("The program has found the answer.") if request["step"] == "conclude" else 400
+        # Most tests do not care which way is taken, or how an insight is worded.
+        usual = {"route": route("python"), "conclude": conclusion("The program has found the answer.")}
+        return usual.get(request["step"], 400)
 
     def server(self, host, port):
         server = ThreadingHTTPServer((host, port), _Handler)

@@ -115,10 +115,16 @@ jobs:
 models:
   # For Datasets that name no provider. A lone provider is the default.
   default: ""
+  # The tokens that each may spend in any 24 hours.
+  budget:
+    dataset: 1000000
+    namespace: 20000000
   providers: {}
   #   main:
-  #     url: https://llm.example.com/v1
+  #     url: https://llm.example.com/v1  # or preset: openrouter, gemini, groq, openai, ollama or vllm
   #     model: some-model
+  #     steps: {route: small-model}  # also propose, plan, write, correct, conclude and summarise
+  #     schemaOnly: false            # true sends no value from the data
   #     apiKeySecret: {name: llm, key: api-key}
   #     maxTokens: 4096
   #     tokenCapField: max_tokens    # or max_completion_tokens

@@ -1,7 +1,7 @@
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sonde_protocol::{Hints, is_default};
+use sonde_protocol::{Approach, Hints, is_default};
 
 use crate::{Health, JobLimits, Source, default_max_attempts};
 
@@ -36,6 +36,9 @@ pub struct DatasetSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 63))]
     pub model: Option<String>,
+    /// How the model goes about a question.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub analyst: Approach,
     /// What the ingest Job and each attempt may use.
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: JobLimits,
@@ -56,6 +59,13 @@ pub struct Questions {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 200))]
     pub mute: Vec<String>,
+    /// Whether a model that proposes questions is shown insights from similar Datasets of this namespace.
+    #[serde(default = "default_memory")]
+    pub memory: bool,
+}
+
+fn default_memory() -> bool {
+    true
 }
 
 fn default_count() -> u8 {
@@ -64,7 +74,12 @@ fn default_count() -> u8 {
 
 impl Default for Questions {
     fn default() -> Self {
-        Self { count: default_count(), max_attempts: default_max_attempts(), mute: Vec::new() }
+        Self {
+            count: default_count(),
+            max_attempts: default_max_attempts(),
+            mute: Vec::new(),
+            memory: default_memory(),
+        }
     }
 }
 
@@ -83,6 +98,9 @@ pub struct DatasetStatus {
     /// The last report that was built. Fetch it with `sonde report`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<ReportSummary>,
+    /// A few questions to start from. They need no model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suggestions: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -31,6 +31,17 @@ pub struct QuestionSpec {
     /// The question, in plain words.
     #[schemars(length(min = 1, max = 2000))]
     pub question: String,
+    /// An earlier question about the same Dataset that this one follows on from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<Reference>,
+    /// What kind of question it is, such as comparison or trend.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63))]
+    pub category: Option<String>,
+    /// The columns that it is about, as a hint for the model.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(length(max = 20))]
+    pub columns: Vec<String>,
     /// Your own program, in place of a written one: exactly one of recipe, sql and python. It is never rewritten.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<Program>,

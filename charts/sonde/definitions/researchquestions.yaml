@@ -45,8 +45,32 @@ spec:
           spec:
             description: What to find out, and about which Dataset.
             properties:
+              category:
+                description: What kind of question it is, such as comparison or trend.
+                maxLength: 63
+                nullable: true
+                type: string
+              columns:
+                description: The columns that it is about, as a hint for the model.
+                items:
+                  type: string
+                maxItems: 20
+                type: array
               datasetRef:
                 description: The Dataset to ask.
+                properties:
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              followUp:
+                description: An earlier question about the same Dataset that this one follows on from.
+                nullable: true
                 properties:
                   name:
                     description: The object's name.
@@ -212,6 +236,8 @@ spec:
                           - required:
                             - daysBetween
                           - required:
+                            - isBefore
+                          - required:
                             - product
                           - required:
                             - ratio
@@ -267,6 +293,13 @@ spec:
                               - table
                               - to
                               type: object
+                            isBefore:
+                              description: Whether the first of two time columns is on an earlier day than the second.
+                              items:
+                                type: string
+                              maxItems: 2
+                              minItems: 2
+                              type: array
                             isMissing:
                               description: Whether this column has no value.
                               type: string

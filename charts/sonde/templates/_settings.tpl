@@ -23,7 +23,7 @@ SONDE_API_KEY_{{ regexReplaceAll "[^A-Z0-9]" (upper .) "_" }}_{{ sha256sum . | t
   {{- end }}
   {{- $_ := set $providers $name $entry }}
 {{- end }}
-{{- $models := dict "providers" $providers }}
+{{- $models := dict "providers" $providers "budget" (dict "dataset" (int64 .Values.models.budget.dataset) "namespace" (int64 .Values.models.budget.namespace)) }}
 {{- with .Values.models.default }}
   {{- if not (hasKey $providers .) }}
     {{- fail (printf "models.default is %q, which is not in models.providers" .) }}

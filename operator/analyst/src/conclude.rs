@@ -3,15 +3,15 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sonde_llm::{Chat, Message, Request, Step};
-use sonde_protocol::{Facts, MASK, Output, Profile, Program, Value, head, masked};
+use sonde_llm::{Chat, Step};
+use sonde_protocol::{Chart, Facts, Output, Profile, Program, Value};
 
-use crate::prompts::{json_in, literal, messages, object_schema, quoted};
-use crate::text::{cell_name, citable};
-use crate::{Call, Run, Text, gate, spell, wording};
+use crate::briefing::View;
+use crate::prompts::{json_in, messages, object_schema};
+use crate::text::{cell_name, citable, is_wholly_citable};
+use crate::{Briefing, Call, Run, Text, anomalies, gate, sketch, spell, wording};
 
 const MAX_TAKEAWAYS: usize = 3;
-const MAX_SENTENCE_BYTES: usize = 800;
 const MAX_SHOWN_FACTS: usize = 150;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,23 +20,27 @@ pub struct Insight {
     pub takeaways: Vec<Text>,
     /// The source columns that the program names.
     pub columns: Vec<String>,
+    /// Of the result table, where the program drew none.
+    pub chart: Option<Chart>,
     /// False where the words come from a template.
     pub is_by_model: bool,
 }
 
-/// None unless the run's last attempt succeeded.
-pub async fn conclude(run: &mut Run, profile: &Profile, model: Option<&impl Chat>) -> Option<Insight> {
-    let attempt = run.attempts.last()?;
-    let (program, output) = (&attempt.program, attempt.result.as_ref()?.as_ref().ok()?);
-    let by_model = match model {
-        Some(model) => by_model(&run.question.text, output, profile, model, &mut run.calls).await,
+/// None unless the run has an output.
+pub async fn conclude(run: &mut Run, briefing: Briefing<'_>, model: Option<&impl Chat>) -> Option<Insight> {
+    let (output, profile) = (run.output()?.clone(), &briefing.snapshot.profile);
+    let columns = run.program().map(|program| columns_in(program, profile)).unwrap_or_default();
+    if let Some(Program::Recipe(recipe)) = run.program() {
+        return Some(Insight { columns, ..wording::insight(recipe, &output.facts, profile) });
+    }
+    let worded = match model {
+        Some(model) => by_model(run, &output, View::new(briefing, model), model).await,
         None => None,
     };
-    let insight = by_model.unwrap_or_else(|| match program {
-        Program::Recipe(recipe) => wording::insight(recipe, &output.facts, profile),
-        _ => Insight { summary: listing(output), ..Insight::default() },
-    });
-    Some(Insight { columns: columns_in(program, profile), ..insight })
+    let mut insight = worded.unwrap_or_else(|| Insight { summary: listing(&output), ..Insight::default() });
+    insight.takeaways.extend(anomalies::remarks(&output));
+    let chart = output.table.as_ref().filter(|_| output.chart.is_none()).and_then(sketch::chart);
+    Some(Insight { columns, chart, ..insight })
 }
 
 #[derive(Deserialize)]
@@ -46,70 +50,31 @@ struct Draft {
     takeaways: Vec<String>,
 }
 
-/// Asks once more after a miss at the number gate, then gives up.
-async fn by_model(question: &str, output: &Output, profile: &Profile, model: &impl Chat, calls: &mut Vec<Call>) -> Option<Insight> {
+/// None if the model may see none of the facts, or misses at the number gate twice.
+pub async fn by_model(run: &mut Run, output: &Output, view: View<'_>, model: &impl Chat) -> Option<Insight> {
     let facts: Facts = citable(output).into_iter().take(MAX_SHOWN_FACTS).collect();
-    facts.first()?;
-    // The model cites facts by name, so it loses little by not seeing a personal value.
-    let columns = profile.tables.iter().flat_map(|table| &table.columns);
-    let personal = columns.filter(|column| column.sensitive).map(|column| column.name.as_str()).collect_vec();
-    let show = |name: &str, value: &Value| {
-        let is_personal = personal.iter().any(|own| own.eq_ignore_ascii_case(name.split('[').next().unwrap_or(name)));
-        let text = masked(&value.to_string());
-        match value {
-            _ if is_personal => quoted(MASK),
-            Value::Float(_) => literal(value),
-            _ if text == value.to_string() => literal(value),
-            _ => literal(&text.into()),
-        }
-    };
-    let named = facts.iter().filter(|(name, _)| masked(name) == **name);
-    let shown = named.map(|(name, value)| (quoted(name).trim_matches('"').to_owned(), show(name, value))).collect_vec();
-    let is_partial = output.table.as_ref().is_some_and(|table| {
-        table.total_rows > 1
-            && table.columns.last().is_some_and(|last| !facts.contains_key(&cell_name(last, table.total_rows - 1)))
-    });
-    let mut messages =
-        messages("conclude.md", &json!({"question": question, "facts": shown, "is_partial": is_partial}));
+    let shown = Some(view.facts(&facts)).filter(|shown| !shown.is_empty())?;
+    let question = run.earlier.iter().map(|turn| &turn.question).chain([&run.question.text]).tail(3).join(" Then: ");
+    let messages = messages(
+        "conclude.md",
+        &json!({"question": question, "facts": shown, "is_partial": !is_wholly_citable(output)}),
+    );
     let takeaways = json!({"type": "array", "items": {"type": "string"}, "maxItems": MAX_TAKEAWAYS});
     let schema = object_schema(&json!({"summary": {"type": "string"}, "takeaways": takeaways}));
-    for _ in 0..2 {
-        let request = Request { step: Step::Conclude, messages: messages.clone(), schema: Some(schema.clone()) };
-        let reply = Call::make(model, request, calls).await.ok()?;
-        match gated(&reply.text, &facts, question) {
-            Ok(insight) => return Some(insight),
-            Err(objection) => messages.extend([Message::Assistant(head(&reply.text, 2000)), Message::User(objection)]),
-        }
-    }
-    None
+    Call::until(model, Step::Conclude, messages, schema, &mut run.calls, |reply| gated(reply, &facts, &question)).await
 }
 
 fn gated(reply: &str, facts: &Facts, question: &str) -> Result<Insight, String> {
-    let draft: Draft = json_in(reply).ok_or("That was not the JSON that was asked for. Try again.")?;
-    let pass = |prose: &String| {
-        if prose.len() > MAX_SENTENCE_BYTES {
-            return Err("That was too long. Try again, in short sentences.".to_owned());
-        }
-        let objection = |miss: String| {
-            format!("{} is not one of the facts. Try again, citing facts by name in braces.", quoted(&miss))
-        };
-        gate::pass(&prose.split_whitespace().join(" "), facts, question).map_err(objection)
-    };
-    let summary = pass(&draft.summary)?;
-    let takeaways: Vec<_> = draft
-        .takeaways
-        .iter()
-        .filter(|point| !point.trim().is_empty())
-        .unique()
-        .take(MAX_TAKEAWAYS)
-        .map(pass)
-        .try_collect()?;
+    let draft: Draft = json_in(reply).ok_or(gate::NOT_JSON)?;
+    let summary = gate::sentence(&draft.summary, facts, question)?;
+    let points = draft.takeaways.iter().filter(|point| !point.trim().is_empty()).unique().take(MAX_TAKEAWAYS);
+    let takeaways = points.map(|point| gate::sentence(point, facts, question)).try_collect()?;
     let words = summary.to_string();
     let names_a_label = facts.values().any(|value| value.as_number().is_none() && words.contains(&spell(value)));
     if !names_a_label && summary.0.iter().all(|span| span.fact.is_none()) {
         return Err("The summary cites no fact. Try again, citing the fact that answers the question.".into());
     }
-    Ok(Insight { summary, takeaways, columns: Vec::new(), is_by_model: true })
+    Ok(Insight { summary, takeaways, is_by_model: true, ..Insight::default() })
 }
 
 /// The result as it is, for a program whose meaning Sonde does not know.

@@ -45,6 +45,22 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
+const MAX_SENTENCE_BYTES: usize = 800;
+pub const NOT_JSON: &str = "That was not the JSON that was asked for. Try again.";
+
+/// [`pass`], with an objection that the model can act on.
+pub fn sentence(prose: &str, facts: &Facts, question: &str) -> Result<Text, String> {
+    if prose.len() > MAX_SENTENCE_BYTES || prose.trim().is_empty() {
+        return Err("That was too long, or empty. Try again, in short sentences.".to_owned());
+    }
+    pass(&prose.split_whitespace().join(" "), facts, question).map_err(|miss| {
+        format!(
+            "{} is not one of the facts. Try again, with only the numbers that you were given.",
+            crate::prompts::quoted(&miss)
+        )
+    })
+}
+
 /// Fills in and links the facts in `prose`, or returns what in it is no fact.
 pub fn pass(prose: &str, facts: &Facts, question: &str) -> Result<Text, String> {
     let (mut text, mut position, mut was_number) = (Text::default(), 0, false);

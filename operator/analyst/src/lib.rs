@@ -1,22 +1,37 @@
 //! The analyst's steps. They know nothing of Kubernetes, databases or child processes.
 //!
 //! [`propose`] chooses questions about a snapshot. A [`Run`] answers one: its driver asks [`Run::next`], runs each
-//! program itself, and calls [`Run::think`] for everything else. Words reach a reader only as a [`Text`], in which
-//! every number is a fact.
+//! program itself, and calls [`Run::think`] for everything else. [`summarise`] opens the report. Words reach a reader
+//! only as a [`Text`], in which every number is a fact.
 
+mod anomalies;
+mod briefing;
 mod conclude;
 mod gate;
+mod gather;
+mod known;
+mod mend;
 mod plain_question;
 mod prompts;
 mod propose;
+mod route;
 mod run;
+mod sketch;
+mod stated;
+mod suggest;
+mod summarise;
 mod text;
 mod validate;
 mod wording;
 mod write;
 
+pub use briefing::{Briefing, Turn};
 pub use conclude::Insight;
+pub use gather::{Embed, Embeddings};
 pub use propose::{Plan, Question, propose, subject};
+pub use route::{Route, Way};
 pub use run::{Attempt, Call, Next, Run};
+pub use suggest::suggestions;
+pub use summarise::{Narrative, summarise};
 pub use text::{Span, Text, spell};
 pub use wording::{Headline, headline};

@@ -28,26 +28,35 @@ pub fn recipe(question: &str, profile: &Profile) -> Result<Recipe, Failure> {
     })
 }
 
-fn words(text: &str) -> Vec<String> {
-    text.to_lowercase()
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
+/// In lower case, split at marks and at each capital after a small letter.
+pub fn words(text: &str) -> Vec<String> {
+    let letters = text.chars().collect_vec();
+    let parts = letters.split(|letter| !letter.is_alphanumeric());
+    let parts = parts.flat_map(|part| part.chunk_by(|a, b| !(a.is_lowercase() && b.is_uppercase())));
+    parts.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
 }
 
-fn in_table(question: &str, profile: &TableProfile) -> Option<Analysis> {
+/// The columns that a question names, and its other words that say anything.
+pub fn parts<'a>(question: &str, profile: &'a TableProfile) -> (Vec<&'a ColumnProfile>, Vec<String>) {
     let mut rest = words(question);
     let mut named: Vec<&ColumnProfile> = Vec::new();
     for column in profile.columns.iter().sorted_by_key(|column| std::cmp::Reverse(column.name.len())) {
         let name = words(&column.name);
-        if let Some(start) = rest.windows(name.len().max(1)).position(|window| window == name) {
-            rest.drain(start..start + name.len());
+        let spelling = [vec![name.concat()], name].into_iter().find_map(|name| {
+            rest.windows(name.len().max(1)).position(|window| window == name).map(|start| start..start + name.len())
+        });
+        if let Some(place) = spelling {
+            rest.drain(place);
             named.push(column);
         }
     }
     let own_name = words(&profile.name);
     rest.retain(|word| !FILLERS.split(' ').contains(&word.as_str()) && !own_name.contains(word));
+    (named, rest)
+}
+
+fn in_table(question: &str, profile: &TableProfile) -> Option<Analysis> {
+    let (mut named, rest) = parts(question, profile);
     let says =
         |vocabulary: &str| !rest.is_empty() && rest.iter().all(|word| vocabulary.split(' ').contains(&word.as_str()));
     // Measures come first, then groups, then times.

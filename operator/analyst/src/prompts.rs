@@ -8,14 +8,9 @@ use minijinja::{Environment, syntax::SyntaxConfig};
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use sonde_llm::Message;
-use sonde_protocol::{ColumnProfile, ColumnType, Profile, Role, Value, head};
+use sonde_protocol::{Value, head};
 
 use crate::spell;
-
-const MAX_TABLES: usize = 15;
-const MAX_COLUMNS: usize = 300;
-/// Past this many columns, each gets its name and type only.
-const MAX_DETAILED_COLUMNS: usize = 80;
 
 static PROMPTS: LazyLock<Environment> = LazyLock::new(|| {
     let mut prompts = Environment::new();
@@ -29,6 +24,10 @@ static PROMPTS: LazyLock<Environment> = LazyLock::new(|| {
     for (name, source) in [
         ("data.md", include_str!("../prompts/data.md")),
         ("propose.md", include_str!("../prompts/propose.md")),
+        ("question.md", include_str!("../prompts/question.md")),
+        ("route.md", include_str!("../prompts/route.md")),
+        ("plan.md", include_str!("../prompts/plan.md")),
+        ("summarise.md", include_str!("../prompts/summarise.md")),
         ("write.md", include_str!("../prompts/write.md")),
         ("correct.md", include_str!("../prompts/correct.md")),
         ("conclude.md", include_str!("../prompts/conclude.md")),
@@ -56,35 +55,6 @@ pub fn literal(value: &Value) -> String {
     if let Value::Text(text) = value { quoted(&head(text, 60)) } else { spell(value).replace(',', "") }
 }
 
-/// `values`, with what `data.md` needs.
-pub fn with_data(profile: &Profile, mut values: Json) -> Json {
-    let tables = &profile.tables[..profile.tables.len().min(MAX_TABLES)];
-    let is_detailed = tables.iter().map(|table| table.columns.len()).sum::<usize>() <= MAX_DETAILED_COLUMNS;
-    let described = tables.iter().map(|table| {
-        let columns = table.columns.iter().take(MAX_COLUMNS).map(|column| describe(column, is_detailed)).collect_vec();
-        json!({"name": quoted(&table.name), "rows": table.rows, "description": table.description.as_deref().map(quoted), "columns": columns})
-    });
-    values["tables"] = described.collect();
-    values["description"] = profile.description.as_deref().map(quoted).into();
-    values
-}
-
-fn describe(column: &ColumnProfile, is_detailed: bool) -> String {
-    let mut parts = vec![column.kind.to_string()];
-    if is_detailed && !column.sensitive && column.distinct > 0 {
-        let is_listed = column.role == Role::Category && column.distinct <= 6;
-        let examples = |count| column.commonest.iter().take(count).map(|common| literal(&common.value)).join(", ");
-        parts.push(match column.kind {
-            _ if is_listed => format!("one of {}", examples(6)),
-            ColumnType::String => format!("such as {}", examples(2)),
-            _ => format!("{} to {}", literal(&column.min), literal(&column.max)),
-        });
-    }
-    parts.extend((is_detailed && column.nulls > 0).then(|| "some missing".into()));
-    parts.extend(column.description.as_deref().map(quoted));
-    format!("{}: {}", quoted(&column.name), parts.join(", "))
-}
-
 /// A strict schema, as Groq and OpenAI want it: every field required, and no others.
 pub fn object_schema(properties: &Json) -> Json {
     let required = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect_vec();
@@ -99,12 +69,12 @@ pub fn json_in<T: DeserializeOwned>(reply: &str) -> Option<T> {
         .find_map(|(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter().next()?.ok())
 }
 
-/// The reply's Python: its longest fenced block, or else all of it.
-pub fn code_in(reply: &str) -> String {
+/// The language and the text of the reply's longest block of code.
+pub fn code_in(reply: &str) -> Option<(String, &str)> {
     let blocks = reply.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-    let python = blocks
-        .filter(|(language, _)| ["", "py", "python", "python3"].contains(&language.trim().to_lowercase().as_str()));
-    python.map(|(_, code)| code).max_by_key(|code| code.len()).unwrap_or(reply).trim_end().to_owned()
+    let blocks = blocks.map(|(language, code)| (language.trim().to_lowercase(), code.trim_end()));
+    let is_code = |language: &str| ["", "py", "python", "python3", "sql", "postgresql"].contains(&language);
+    blocks.filter(|(language, _)| is_code(language)).max_by_key(|(language, code)| (!language.is_empty(), code.len()))
 }
 
 #[cfg(test)]
@@ -115,9 +85,9 @@ mod tests {
     fn code_and_json_are_found_among_chatter() {
         assert_eq!(
             code_in("Sure:\n```python\nresult = 1\n```\nIt prints:\n```text\nsomething longer\n```"),
-            "result = 1"
+            Some(("python".into(), "result = 1"))
         );
-        assert_eq!(code_in("```\nresult = 1"), "result = 1");
+        assert_eq!(code_in("```\nresult = 1"), Some((String::new(), "result = 1")));
         assert_eq!(json_in::<Json>("Use {braces}:\n```json\n{\"a\": 1}\n``` Done."), Some(json!({"a": 1})));
     }
 

@@ -4,18 +4,26 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sonde_llm::{Chat, Request, Step};
-use sonde_protocol::{FORMAT_VERSION, Failure, Profile, Program, Reason, Snapshot, masked};
+use sonde_protocol::{FORMAT_VERSION, Facts, Failure, Profile, Program, Reason, masked};
 
-use crate::prompts::{json_in, messages, object_schema, quoted, with_data};
-use crate::{Call, wording};
+use crate::briefing::View;
+use crate::prompts::{json_in, messages, object_schema, quoted};
+use crate::{Briefing, Call, gate, wording};
 
 const MAX_QUESTION_BYTES: usize = 500;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+const CATEGORIES: [&str; 6] = ["comparison", "relation", "trend", "distribution", "anomaly", "quality"];
+/// A question may ask for the top few of anything. Its other numbers must be in the profile.
+const HARMLESS: &str = "two three five ten 3 5 10 20";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     pub text: String,
     /// None if a model is to write one.
     pub program: Option<Program>,
+    pub category: Option<String>,
+    /// Those that it is about.
+    pub columns: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,17 +44,19 @@ pub fn subject(profile: &Profile) -> String {
 
 /// Up to `count` questions. A model gets half of them, and the built-in analyst whatever is left.
 pub async fn propose(
-    snapshot: &Snapshot,
+    briefing: Briefing<'_>,
     count: usize,
     muted: &[String],
     model: Option<&impl Chat>,
     remembered: &[String],
 ) -> Plan {
+    let snapshot = briefing.snapshot;
     let screened =
         snapshot.screening.candidates.iter().filter(|candidate| !muted.contains(&candidate.recipe.id())).map(
             |candidate| Question {
                 text: wording::question(&candidate.recipe, &snapshot.profile),
                 program: Some(Program::Recipe(candidate.recipe.clone().into())),
+                ..Question::default()
             },
         );
     let screened = screened
@@ -55,15 +65,22 @@ pub async fn propose(
         .take(count);
     let mut plan = Plan { version: FORMAT_VERSION, questions: screened.collect(), calls: Vec::new(), shortfall: None };
     let Some(model) = model.filter(|_| count > 0) else { return plan };
-    let asked = plan.questions.iter().take(count / 2).map(|question| quoted(&question.text)).collect_vec();
-    let remembered = remembered.iter().map(|insight| quoted(&masked(insight))).collect_vec();
-    let values = json!({"goal": snapshot.profile.goal.as_deref().map(quoted), "count": count.div_ceil(2), "asked": asked, "remembered": remembered});
+    let view = View::new(briefing, model);
+    let asked = plan
+        .questions
+        .iter()
+        .take(count / 2)
+        .map(|question| view.question(&question.text, question.program.as_ref()))
+        .collect_vec();
+    let remembered =
+        remembered.iter().filter(|_| view.shows_values).map(|insight| quoted(&masked(insight))).collect_vec();
+    let values = json!({"goal": snapshot.profile.goal.as_deref().map(quoted), "count": count.div_ceil(2), "asked": asked, "categories": CATEGORIES, "remembered": remembered});
     let item = object_schema(
-        &json!({"question": {"type": "string"}, "columns": {"type": "array", "items": {"type": "string"}}}),
+        &json!({"question": {"type": "string"}, "category": {"type": "string", "enum": CATEGORIES}, "columns": {"type": "array", "items": {"type": "string"}}}),
     );
     let request = Request {
         step: Step::Propose,
-        messages: messages("propose.md", &with_data(&snapshot.profile, values)),
+        messages: messages("propose.md", &view.with_data(&[], values)),
         schema: Some(object_schema(
             &json!({"questions": {"type": "array", "items": item, "maxItems": count.div_ceil(2)}}),
         )),
@@ -92,11 +109,12 @@ struct Proposals {
 #[derive(Deserialize)]
 struct Proposal {
     question: String,
+    category: Option<String>,
     #[serde(default)]
     columns: Vec<String>,
 }
 
-/// Drops what repeats another question or names a column that does not exist.
+/// Drops what repeats another question, names a column that does not exist, or has a number from nowhere.
 fn usable<'a>(reply: &str, profile: &'a Profile, asked: &[Question]) -> impl Iterator<Item = Question> + use<'a> {
     let plain = |text: &str| text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let mut seen: std::collections::HashSet<_> = asked.iter().map(|question| plain(&question.text)).collect();
@@ -108,9 +126,19 @@ fn usable<'a>(reply: &str, profile: &'a Profile, asked: &[Question]) -> impl Ite
         })
     };
     let proposals = json_in::<Proposals>(reply).into_iter().flat_map(|reply| reply.questions);
-    proposals.filter_map(move |Proposal { question, columns }| {
+    let columns = profile.tables.iter().flat_map(|table| &table.columns);
+    let labels = columns.flat_map(|column| {
+        let values = column.commonest.iter().map(|common| &common.value).chain([&column.min, &column.max]);
+        values.map(ToString::to_string).chain([column.name.clone()])
+    });
+    let known = labels.chain([HARMLESS.to_owned()]).chain(profile.goal.clone()).join(" ");
+    proposals.filter_map(move |Proposal { question, category, columns }| {
         let text = question.split_whitespace().join(" ");
-        let is_usable = (10..=MAX_QUESTION_BYTES).contains(&text.len()) && columns.iter().all(exists);
-        (is_usable && seen.insert(plain(&text))).then_some(Question { text, program: None })
+        let is_usable = (10..=MAX_QUESTION_BYTES).contains(&text.len())
+            && columns.iter().all(exists)
+            && gate::pass(&text, &Facts::new(), &known).is_ok();
+        let (category, columns) =
+            (category.filter(|own| CATEGORIES.contains(&own.as_str())), columns.into_iter().take(20).collect());
+        (is_usable && seen.insert(plain(&text))).then_some(Question { text, program: None, category, columns })
     })
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use sonde_protocol::{Facts, Output, Value, head};
+use sonde_protocol::{Facts, Output, Rows, Value, head};
 
 /// The rows of a result table that prose may cite.
 pub(crate) const CITED_ROWS: usize = 20;
@@ -48,19 +48,27 @@ pub(crate) fn cell_name(column: &str, row: usize) -> String {
 pub(crate) fn citable(output: &Output) -> Facts {
     let mut facts = output.facts.clone();
     for table in output.table.iter().filter(|table| table.rows.len() > 1 || output.facts.is_empty()) {
-        let rows = (CITED_CELLS / table.columns.len().max(1)).clamp(1, CITED_ROWS);
-        for (index, row) in table.rows.iter().take(rows).enumerate() {
+        for (index, row) in table.rows.iter().take(cited_rows(table)).enumerate() {
             facts.extend(table.columns.iter().map(|column| cell_name(column, index)).zip(row.iter().cloned()));
         }
     }
     facts
 }
 
+/// Whether [`citable`] leaves out no row.
+pub(crate) fn is_wholly_citable(output: &Output) -> bool {
+    output.table.as_ref().is_none_or(|table| table.total_rows <= cited_rows(table))
+}
+
+fn cited_rows(table: &Rows) -> usize {
+    (CITED_CELLS / table.columns.len().max(1)).clamp(1, CITED_ROWS)
+}
+
 /// A value as a reader wants it: grouped, and rounded to what matters.
 pub fn spell(value: &Value) -> String {
     match *value {
         Value::Null => "missing".into(),
-        Value::Integer(whole) if (1700..2200).contains(&whole) => whole.to_string(),
+        Value::Integer(whole) if (1800..=2100).contains(&whole) => whole.to_string(),
         Value::Integer(whole) => grouped(&whole.to_string()),
         Value::Float(real) if real.fract() == 0.0 && real.abs() < 1e15 => spell(&Value::Integer(real as i64)),
         Value::Float(real) => match real.abs() {
@@ -87,7 +95,7 @@ pub(crate) fn spell_share(share: f64) -> String {
     }
 }
 
-fn grouped(number: &str) -> String {
+pub(crate) fn grouped(number: &str) -> String {
     let (sign, end) = (usize::from(number.starts_with('-')), number.find('.').unwrap_or(number.len()));
     let mut text = number.to_owned();
     (sign + 1..end).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));

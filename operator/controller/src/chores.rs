@@ -86,6 +86,7 @@ async fn sweep(context: &Context) {
             }
             let has_resource = |namespace: &str, name: &str| context.caches.datasets.get(namespace, name).is_some();
             context.store.sweep_orphans(has_resource, ORPHAN_GRACE).await?;
+            context.store.forget_old_usage().await?;
             context.store.bury(&context.artifacts).await
         };
         if let Err(error) = round.await {

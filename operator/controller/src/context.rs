@@ -5,13 +5,16 @@ use std::time::Duration;
 use anyhow::Result;
 use kube::Client;
 use kube::runtime::events::Recorder;
+use sonde_analyst::Briefing;
+use sonde_crds::DatasetSpec;
 use sonde_llm::Provider;
-use sonde_store::{Artifacts, Embedder, Store};
+use sonde_store::{Artifacts, Embedder, Record, Remembered, Store};
 use tokio::sync::broadcast;
 
 use crate::Settings;
 use crate::chores::Chores;
 use crate::jobs::Jobs;
+use crate::revision::Revision;
 use crate::thoughts::Thoughts;
 use crate::wake::{Owner, Waker};
 use crate::watches::Caches;
@@ -80,6 +83,26 @@ impl Context {
             self.jobs.release(&owner);
             self.thoughts.forget(&owner);
             locked(&self.notes).remove(&owner);
+        }
+    }
+
+    /// The revision's model, if it has one. Equal requests share a reply within `scope`.
+    pub fn model<'a>(
+        &'a self,
+        revision: &Revision,
+        record: &'a Record,
+        scope: &'a str,
+    ) -> Option<Remembered<'a, Provider>> {
+        let model = self.models.get(revision.model.as_ref()?)?;
+        Some(Remembered { model, record, scope, budget: self.settings.models.budget })
+    }
+
+    pub fn briefing<'a>(&'a self, revision: &'a Revision, dataset: &DatasetSpec) -> Briefing<'a> {
+        Briefing {
+            snapshot: &revision.snapshot,
+            approach: dataset.analyst,
+            is_live: dataset.source.is_live(),
+            embedder: &self.embedder,
         }
     }
 

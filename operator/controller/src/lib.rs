@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use context::Context;
-pub use revision::ingest_of;
+pub use revision::{ingest_of, question_of};
 pub use settings::{ATTEMPT_DISK_BYTES, DEFAULT_LIMITS, Settings, limits};
 use sonde_crds::{AnalysisRun, Dataset, ResearchQuestion};
 use sonde_store::{Artifacts, Store};

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sonde_crds::DatasetSpec;
+use sonde_analyst::Question;
+use sonde_crds::{DatasetSpec, QuestionSpec};
 use sonde_protocol::{Ingest, Limits, Place, Snapshot};
 use sonde_store::Record;
 
@@ -35,4 +36,13 @@ pub fn ingest_of(spec: &DatasetSpec, root: &Path, digest: Option<String>, limits
         _ => Place::Url(source.url.clone().unwrap_or_default()),
     };
     Ingest { place, hints: spec.hints.clone(), limits, metadata_identity: false }
+}
+
+pub fn question_of(spec: &QuestionSpec) -> Question {
+    Question {
+        text: spec.question.clone(),
+        program: spec.program.clone(),
+        category: spec.category.clone(),
+        columns: spec.columns.clone(),
+    }
 }

@@ -61,6 +61,7 @@ pub struct Jobs {
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct Models {
     pub default: Option<String>,
+    pub budget: sonde_llm::Budget,
     pub providers: BTreeMap<String, sonde_llm::Settings>,
 }
 

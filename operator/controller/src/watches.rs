@@ -1,5 +1,7 @@
 //! What is cached, and whom each change wakes.
 
+use std::sync::Arc;
+
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod, ServiceAccount};
 use k8s_openapi::api::networking::v1::NetworkPolicy;
@@ -112,6 +114,12 @@ pub async fn run(context: &Context) {
         if before.map(standing) != after.map(standing) {
             for side in before.into_iter().chain(after) {
                 waker.wake(Owner::beside(Kind::Dataset, side, &side.spec.dataset_ref.name));
+                let siblings =
+                    caches.questions.children(&side.namespace().unwrap_or_default(), &side.spec.dataset_ref.name);
+                let follows = |own: &&Arc<ResearchQuestion>| {
+                    own.spec.follow_up.as_ref().is_some_and(|earlier| earlier.name == side.name_any())
+                };
+                siblings.iter().filter(follows).for_each(|own| wake_runs(own));
             }
         }
         if before.map(|question| &question.spec) != after.map(|question| &question.spec) {

@@ -3,13 +3,15 @@
 //! The analyst sees only [`Chat`]. A [`Provider`] implements it over HTTP, and the operator wraps that so that no
 //! reply is paid for twice.
 
+mod budget;
 mod provider;
 mod response;
 mod settings;
 
+pub use budget::{Budget, Capped};
 pub use provider::Provider;
 use serde::{Deserialize, Serialize};
-pub use settings::{Settings, TokenCapField};
+pub use settings::{Preset, Settings, TokenCapField};
 
 /// The analyst's steps that use a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
@@ -17,9 +19,12 @@ pub use settings::{Settings, TokenCapField};
 #[strum(serialize_all = "lowercase")]
 pub enum Step {
     Propose,
+    Route,
+    Plan,
     Write,
     Correct,
     Conclude,
+    Summarise,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,9 +59,29 @@ pub struct Reply {
 
 /// Why there is no reply. The text is for people, and never holds the key.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Unavailable(pub String);
+pub enum Unavailable {
+    #[error("{0}")]
+    Fault(String),
+    #[error("{whose} has spent its budget of {tokens} tokens")]
+    Budget { whose: &'static str, tokens: u64 },
+}
+
+impl Reply {
+    pub fn tokens(&self) -> u64 {
+        self.prompt_tokens.saturating_add(self.completion_tokens)
+    }
+}
+
+impl Message {
+    pub fn text(&self) -> &str {
+        let (Self::System(text) | Self::User(text) | Self::Assistant(text)) = self;
+        text
+    }
+}
 
 pub trait Chat: Sync {
+    /// Whether the model may be shown no value from the data.
+    fn is_schema_only(&self) -> bool;
+
     fn complete(&self, request: &Request) -> impl Future<Output = Result<Reply, Unavailable>> + Send;
 }

@@ -11,7 +11,7 @@ use plotters::prelude::*;
 use sonde_analyst::spell;
 use sonde_protocol::{Mark, Plot, Point, Scale};
 
-const WIDTH: u32 = 560;
+const WIDTH: u32 = 480;
 const FONT: (&str, u32) = ("sans-serif", 16);
 const LETTER_WIDTH: u32 = 7;
 const MAX_LABEL: usize = 24;

@@ -7,9 +7,9 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde_json::json;
-use sonde_protocol::{Chart, Value};
+use sonde_protocol::{Chart, FORMAT_VERSION, Value};
 
-use crate::{File, Report, chart};
+use crate::{File, Report, RunView, Work, chart};
 
 impl Report<'_> {
     /// The three documents, and the charts that the Markdown shows.
@@ -17,26 +17,22 @@ impl Report<'_> {
         let (mut files, mut views) = (Vec::new(), Vec::new());
         for (finding, number) in self.findings.iter().zip(1..) {
             let mut view = json!({"summary": finding.insight.summary, "takeaways": finding.insight.takeaways});
-            let image = match finding.chart {
-                Some(Chart::Plot(plot)) => {
-                    let drawing = chart::draw(plot)?;
-                    view["svg"] = drawing.themed().into();
-                    Some(("svg", drawing.on_white().into_bytes()))
+            if let Some(chart) = finding.chart {
+                match chart {
+                    Chart::Plot(plot) => view["svg"] = chart::draw(plot)?.themed().into(),
+                    Chart::Png(png) => view["png"] = png.as_str().into(),
                 }
-                Some(Chart::Png(png)) => {
-                    view["png"] = png.as_str().into();
-                    Some(("png", BASE64_STANDARD.decode(png)?))
-                }
-                None => None,
-            };
-            if let Some((extension, bytes)) = image {
+                let (extension, bytes) = image(chart)?;
                 let name = format!("charts/finding-{number}.{extension}");
                 view["image"] = name.as_str().into();
                 files.push(File { name, bytes });
             }
             views.push(view);
         }
-        let (templates, values) = (templates()?, context! {report => Serde(self), views => Serde(&views)});
+        let (templates, values) = (
+            templates()?,
+            context! {report => Serde(self), views => Serde(&views), narrative => Serde(self.narrative_view())},
+        );
         for name in ["report.html", "report.md"] {
             files.push(File {
                 name: name.into(),
@@ -44,8 +40,41 @@ impl Report<'_> {
             });
         }
         files.push(File { name: "report.json".into(), bytes: serde_json::to_vec_pretty(self)? });
+        files.extend(self.steps()?);
         Ok(files)
     }
+
+    /// The narrative's spans, each with the number of the finding that holds its fact.
+    fn narrative_view(&self) -> Vec<serde_json::Value> {
+        let spans = self.work.narrative.text.iter().flat_map(|text| &text.0);
+        let place = |fact: &str| {
+            let asked = self.work.asked.get(fact.split_once('.')?.0.parse::<usize>().ok()?.checked_sub(1)?)?;
+            Some(self.findings.iter().position(|finding| finding.question == asked.run.question.text)? + 1)
+        };
+        spans.map(|span| json!({"text": span.text, "finding": span.fact.as_deref().and_then(place)})).collect()
+    }
+
+    /// Every step's input and output: those of each run, and those about the Dataset as a whole.
+    fn steps(&self) -> Result<[File; 2]> {
+        let Work { plan, asked, narrative } = self.work;
+        let lines: Vec<_> = asked.iter().map(|asked| serde_json::to_string(&RunView::of(&asked.run))).try_collect()?;
+        let whole = json!({"version": FORMAT_VERSION, "plan": plan, "narrative": narrative});
+        Ok([
+            File {
+                name: "trials.jsonl".into(),
+                bytes: lines.into_iter().map(|line| line + "\n").collect::<String>().into(),
+            },
+            File { name: "steps.json".into(), bytes: serde_json::to_vec_pretty(&whole)? },
+        ])
+    }
+}
+
+/// A chart as a file of its own, and that file's extension.
+pub fn image(chart: &Chart) -> Result<(&'static str, Vec<u8>)> {
+    Ok(match chart {
+        Chart::Plot(plot) => ("svg", chart::draw(plot)?.on_white().into_bytes()),
+        Chart::Png(png) => ("png", BASE64_STANDARD.decode(png)?),
+    })
 }
 
 fn templates() -> Result<Environment<'static>> {

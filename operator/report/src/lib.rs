@@ -10,6 +10,7 @@ mod meaning;
 mod report;
 mod run_view;
 
+pub use documents::image;
 pub use folder::{File, save};
-pub use report::{Asked, Author, Report};
+pub use report::{Asked, Author, Report, Work};
 pub use run_view::RunView;

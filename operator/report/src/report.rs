@@ -1,13 +1,16 @@
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use serde::Serialize;
-use sonde_analyst::{Insight, Run, spell};
+use sonde_analyst::{Insight, Narrative, Plan, Run, spell};
+use sonde_llm::Step;
 use sonde_protocol::{
     Analysis, Candidate, Chart, FORMAT_VERSION, Facts, Failure, Figure, Meaning, Profile, Program, Reason, Rows,
     Screening, Snapshot, Value, Warning,
 };
 
 use crate::meaning;
-use crate::run_view::{self, AttemptView};
+use crate::run_view::{self, AttemptView, Usage};
 
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -36,13 +39,28 @@ pub struct Report<'a> {
     notices: Vec<String>,
     /// What most readers look for first.
     headline: Vec<HeadlineFigure<'a>>,
+    /// A model's few sentences about Sonde's own findings.
+    narrative: Option<String>,
     pub(crate) findings: Vec<Finding<'a>>,
     failed: Vec<Failed<'a>>,
     warnings: Vec<TableWarning<'a>>,
     /// For each table, how it was understood.
     meanings: Vec<Understood<'a>>,
     hypotheses_screened: usize,
+    suggestions: Vec<String>,
+    usage: BTreeMap<Step, Usage>,
     profile: &'a Profile,
+    #[serde(skip)]
+    pub(crate) work: Work<'a>,
+}
+
+/// All that was asked and answered about a snapshot.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub plan: &'a Plan,
+    /// Sonde's own questions come first, in the order of its plan.
+    pub asked: &'a [Asked],
+    pub narrative: &'a Narrative,
 }
 
 #[derive(Serialize)]
@@ -59,7 +77,9 @@ pub(crate) struct Finding<'a> {
     worded_by: &'static str,
     facts: &'a Facts,
     table: Option<&'a Rows>,
-    program: &'a Program,
+    /// None for an answer from the profile or from an earlier result.
+    program: Option<&'a Program>,
+    category: Option<&'a str>,
     attempts: Vec<AttemptView<'a>>,
     #[serde(skip)]
     pub insight: &'a Insight,
@@ -100,12 +120,13 @@ struct TableWarning<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// `asked` has Sonde's own questions in the order of its plan.
-    pub fn new(dataset: &'a str, snapshot: &'a Snapshot, asked: &'a [Asked], shortfall: Option<&Failure>) -> Self {
+    pub fn new(dataset: &'a str, snapshot: &'a Snapshot, work: Work<'a>) -> Self {
+        let Work { plan, asked, narrative } = work;
+        let (shortfall, calls) = (plan.shortfall.as_ref(), asked.iter().flat_map(|asked| &asked.run.calls));
         let findings = asked.iter().filter_map(|asked| Finding::of(asked, snapshot));
         let Screening { candidates, meanings, tests, .. } = &snapshot.screening;
         // People's questions come first. The rest keep the plan's order, but for plain descriptions, which come last.
-        let is_filler = |finding: &Finding| matches!(finding.program, Program::Recipe(recipe) if matches!(recipe.analysis, Analysis::Describe { .. }) && recipe.weight.is_none() && recipe.derive.is_empty());
+        let is_filler = |finding: &Finding| matches!(finding.program, Some(Program::Recipe(recipe)) if matches!(recipe.analysis, Analysis::Describe { .. }) && recipe.weight.is_none() && recipe.derive.is_empty());
         let rank = |finding: &Finding| (finding.asked_by != Author::Person, is_filler(finding));
         let is_relation = |candidate: &Candidate| candidate.q_value.is_some_and(|q| q <= SIGNIFICANCE);
         let nothing = (*tests > 0 && !candidates.iter().any(is_relation)).then(|| {
@@ -137,6 +158,10 @@ impl<'a> Report<'a> {
             failed: asked.iter().filter_map(Failed::of).collect(),
             warnings: warnings.collect(),
             hypotheses_screened: *tests,
+            narrative: narrative.text.as_ref().map(ToString::to_string),
+            suggestions: sonde_analyst::suggestions(&snapshot.profile),
+            usage: run_view::usage(calls.chain(&plan.calls).chain(&narrative.calls)),
+            work,
             profile: &snapshot.profile,
         }
     }
@@ -190,8 +215,8 @@ fn headline(snapshot: &Snapshot) -> Vec<HeadlineFigure<'_>> {
 
 impl<'a> Finding<'a> {
     fn of(Asked { author, run, .. }: &'a Asked, snapshot: &Snapshot) -> Option<Self> {
-        let (insight, output, program) = (run.insight.as_ref()?, run.output()?, run.program()?);
-        let recipe = if let Program::Recipe(recipe) = program { Some(&**recipe) } else { None };
+        let (insight, output, program) = (run.insight.as_ref()?, run.output()?, run.program());
+        let recipe = if let Some(Program::Recipe(recipe)) = program { Some(&**recipe) } else { None };
         let q_value = snapshot
             .screening
             .candidates
@@ -199,8 +224,10 @@ impl<'a> Finding<'a> {
             .find(|candidate| Some(&candidate.recipe) == recipe)
             .and_then(|candidate| candidate.q_value);
         // A person's recipe was not searched for, so its own test needs no correction.
-        let p_value =
-            recipe.and(output.facts.get("p_value")).and_then(Value::as_number).filter(|_| *author == Author::Person);
+        let p_value = recipe
+            .and(output.facts.get("p_value"))
+            .and_then(Value::as_number)
+            .filter(|_| *author == Author::Person || run.route.is_some());
         Some(Self {
             id: recipe.map_or_else(|| run.question.text.clone(), sonde_protocol::Recipe::id),
             question: &run.question.text,
@@ -216,7 +243,8 @@ impl<'a> Finding<'a> {
             program,
             attempts: run_view::attempts(run),
             insight,
-            chart: output.chart.as_ref(),
+            chart: run.chart(),
+            category: run.question.category.as_deref(),
         })
     }
 }

@@ -1,5 +1,8 @@
+use std::collections::BTreeMap;
+
 use serde::Serialize;
-use sonde_analyst::{Call, Next, Run};
+use sonde_analyst::{Call, Next, Route, Run};
+use sonde_llm::Step;
 use sonde_protocol::{FORMAT_VERSION, Facts, Reason, Rows};
 
 #[derive(Serialize)]
@@ -15,7 +18,32 @@ pub struct RunView<'a> {
     facts: Facts,
     table: Option<&'a Rows>,
     attempts: Vec<AttemptView<'a>>,
+    /// The tables that the model was shown.
+    tables: &'a [String],
+    route: Option<Route>,
+    plan: Option<&'a str>,
     calls: &'a [Call],
+    usage: BTreeMap<Step, Usage>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Usage {
+    calls: usize,
+    retries: u32,
+    prompt_tokens: u64,
+    completion_tokens: u64,
+}
+
+pub(crate) fn usage<'a>(calls: impl IntoIterator<Item = &'a Call>) -> BTreeMap<Step, Usage> {
+    let mut steps = BTreeMap::<_, Usage>::new();
+    for Call { request, reply } in calls {
+        let own = steps.entry(request.step).or_default();
+        own.calls += 1;
+        own.retries += reply.retries;
+        own.prompt_tokens += reply.prompt_tokens;
+        own.completion_tokens += reply.completion_tokens;
+    }
+    steps
 }
 
 #[derive(Serialize)]
@@ -44,7 +72,11 @@ impl<'a> RunView<'a> {
             facts: run.output().map(|output| output.facts.clone()).unwrap_or_default(),
             table: run.output().and_then(|output| output.table.as_ref()),
             attempts: attempts(run),
+            tables: &run.tables,
+            route: run.route,
+            plan: run.plan.as_deref(),
             calls: &run.calls,
+            usage: usage(&run.calls),
         }
     }
 }

@@ -19,6 +19,7 @@ pub enum Kind {
     /// A program's successful output.
     Result,
     Reply,
+    Narrative,
     Report,
 }
 

@@ -1,41 +1,78 @@
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
 use fastembed::{InitOptionsUserDefined, Pooling, TextEmbedding, TokenizerFiles, UserDefinedEmbeddingModel};
 use ort::environment::Environment;
+use sonde_analyst::{Embed, Embeddings};
+use sonde_protocol::key_of;
 
-/// all-MiniLM-L6-v2, loaded when it is first needed.
+/// The tables of a database are embedded again for each question, so that many vectors are kept.
+const MAX_KEPT: usize = 20_000;
+
+/// A sentence model with mean pooling, such as all-MiniLM-L6-v2, loaded when it is first needed.
 #[derive(Clone, Default)]
-pub struct Embedder(Arc<Mutex<Option<TextEmbedding>>>);
+pub struct Embedder(Arc<Mutex<Loaded>>);
+
+#[derive(Default)]
+struct Loaded {
+    model: Option<TextEmbedding>,
+    vectors: HashMap<String, Vec<f32>>,
+}
 
 impl Embedder {
+    /// Names the model without loading it.
+    pub(crate) fn model() -> Result<String> {
+        let folder = folder()?;
+        let identity = || {
+            std::io::Result::Ok((
+                std::fs::read(folder.join("config.json"))?,
+                folder.join("model.onnx").metadata()?.len(),
+            ))
+        };
+        Ok(key_of(&identity().with_context(|| folder.display().to_string())?))
+    }
+
     pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
         let shared = self.0.clone();
         tokio::task::spawn_blocking(move || {
-            let mut loaded = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            let model = match loaded.take() {
-                Some(model) => model,
-                None => load()?,
-            };
-            Ok(loaded.insert(model).embed(texts, Some(8))?)
+            let Loaded { model, vectors } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            if vectors.len() > MAX_KEPT {
+                vectors.clear();
+            }
+            let new: Vec<_> = texts.iter().filter(|text| !vectors.contains_key(*text)).cloned().collect();
+            let loaded = model.take().map_or_else(load, Ok)?;
+            let embedded = model.insert(loaded).embed(&new, Some(8))?;
+            vectors.extend(new.into_iter().zip(embedded));
+            Ok(texts.iter().map(|text| vectors[text].clone()).collect())
         })
         .await?
     }
 
     /// Gives the model's memory back, unless it is in use.
     pub fn unload(&self) {
-        drop(self.0.try_lock().ok().and_then(|mut loaded| loaded.take()));
+        drop(self.0.try_lock().ok().and_then(|mut loaded| loaded.model.take()));
     }
 }
 
+impl Embed for Embedder {
+    fn embeddings(&self, texts: Vec<String>) -> Embeddings<'_> {
+        let warn = |error: &anyhow::Error| tracing::warn!("tables are chosen by their words alone: {error:#}");
+        Box::pin(async move { self.embed(texts).await.inspect_err(warn).ok() })
+    }
+}
+
+fn path(variable: &str, what: &str) -> Result<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).with_context(|| format!("set {variable} to {what}"))
+}
+
+fn folder() -> Result<PathBuf> {
+    path("SONDE_EMBEDDING_MODEL", "a folder with model.onnx and the JSON files of Xenova/all-MiniLM-L6-v2")
+}
+
 fn load() -> Result<TextEmbedding> {
-    let path = |variable: &str, what: &str| {
-        std::env::var_os(variable).map(PathBuf::from).with_context(|| format!("set {variable} to {what}"))
-    };
-    let library = path("ORT_DYLIB_PATH", "the library of ONNX Runtime 1.24 or newer")?;
-    let folder =
-        path("SONDE_EMBEDDING_MODEL", "a folder with model.onnx and the JSON files of Xenova/all-MiniLM-L6-v2")?;
+    let (library, folder) = (path("ORT_DYLIB_PATH", "the library of ONNX Runtime 1.24 or newer")?, folder()?);
     let read = |name: &str| std::fs::read(folder.join(name)).with_context(|| folder.join(name).display().to_string());
     let tokenizer = TokenizerFiles {
         tokenizer_file: read("tokenizer.json")?,

@@ -34,29 +34,37 @@ impl Record {
         macro_rules! neighbours {
             () => {
                 "FROM insights JOIN datasets other ON other.id = dataset JOIN datasets own USING (namespace)
-                 WHERE own.id = $1 AND other.id <> $1 AND other.orphaned_at IS NULL AND embedding IS NOT NULL"
+                 WHERE own.id = $1 AND other.id <> $1 AND other.orphaned_at IS NULL AND embedding_model = $2"
             };
         }
-        let any = sqlx::query_scalar(concat!("SELECT EXISTS (SELECT ", neighbours!(), ")")).bind(&self.id);
+        let model = Embedder::model()?;
+        let any = sqlx::query_scalar(concat!("SELECT EXISTS (SELECT ", neighbours!(), ")")).bind(&self.id).bind(&model);
         if !any.fetch_one(&self.pool).await? {
             return Ok(Vec::new());
         }
         let vector = embedder.embed(vec![subject.to_owned()]).await?.pop().map(Vector::from);
         let nearest =
-            concat!("SELECT question || ' ' || summary ", neighbours!(), " ORDER BY embedding <=> $2, key LIMIT $3");
-        Ok(sqlx::query_scalar(nearest).bind(&self.id).bind(vector).bind(RECALLED).fetch_all(&self.pool).await?)
+            concat!("SELECT question || ' ' || summary ", neighbours!(), " ORDER BY embedding <=> $3, key LIMIT $4");
+        Ok(sqlx::query_scalar(nearest)
+            .bind(&self.id)
+            .bind(model)
+            .bind(vector)
+            .bind(RECALLED)
+            .fetch_all(&self.pool)
+            .await?)
     }
 }
 
 impl Store {
-    /// Embeds every insight that has no embedding yet.
+    /// Embeds every insight that has no embedding from the current model.
     pub async fn embed_insights(&self, embedder: &Embedder) -> Result<()> {
+        let model = Embedder::model()?;
         loop {
             let query = sqlx::query_as(
                 "SELECT dataset, key, concat_ws(' ', array_to_string(columns, ', '), question, summary)
-                 FROM insights WHERE embedding IS NULL LIMIT $1",
+                 FROM insights WHERE embedding_model IS NULL OR embedding_model < $2 OR embedding_model > $2 LIMIT $1",
             );
-            let rows: Vec<(String, String, String)> = query.bind(BATCH).fetch_all(&self.pool).await?;
+            let rows: Vec<(String, String, String)> = query.bind(BATCH).bind(&model).fetch_all(&self.pool).await?;
             if rows.is_empty() {
                 return Ok(());
             }
@@ -64,10 +72,10 @@ impl Store {
                 rows.into_iter().map(|(dataset, key, text)| (dataset, (key, text))).unzip();
             let vectors: Vec<_> = embedder.embed(texts).await?.into_iter().map(Vector::from).collect();
             let query = sqlx::query(
-                "UPDATE insights SET embedding = t.vector FROM unnest($1::text[], $2::text[], $3::vector[]) AS t(dataset, key, vector)
+                "UPDATE insights SET embedding = t.vector, embedding_model = $4 FROM unnest($1::text[], $2::text[], $3::vector[]) AS t(dataset, key, vector)
                  WHERE insights.dataset = t.dataset AND insights.key = t.key",
             );
-            query.bind(datasets).bind(keys).bind(vectors).execute(&self.pool).await?;
+            query.bind(datasets).bind(keys).bind(vectors).bind(&model).execute(&self.pool).await?;
         }
     }
 }

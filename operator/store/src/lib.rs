@@ -10,6 +10,7 @@ mod insights;
 mod records;
 mod replies;
 mod tasks;
+mod usage;
 
 use std::time::Duration;
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use sonde_llm::{Chat, Reply, Request, Unavailable};
+use sonde_llm::{Budget, Chat, Reply, Request, Unavailable};
 use sonde_protocol::key_of;
 
 use crate::{Kind, Record};
@@ -15,26 +15,42 @@ const CLAIM: Duration = Duration::from_secs(15);
 pub struct Remembered<'a, M> {
     pub model: &'a M,
     pub record: &'a Record,
+    pub budget: Budget,
     /// Equal requests share a reply only within one scope.
     pub scope: &'a str,
 }
 
 impl<M: Chat> Chat for Remembered<'_, M> {
+    fn is_schema_only(&self) -> bool {
+        self.model.is_schema_only()
+    }
+
     async fn complete(&self, request: &Request) -> Result<Reply, Unavailable> {
         let key = key_of(&(self.scope, request));
-        let stored =
-            |error| Unavailable(format!("the model was not called, since its reply could not be stored: {error:#}"));
+        let stored = |error| {
+            Unavailable::Fault(format!("the model was not called, since its reply could not be stored: {error:#}"))
+        };
         if let Some(reply) = self.reply_or_claim(&key).await.map_err(stored)? {
             return Ok(reply);
         }
+        let call = async {
+            match self.record.overspent(self.budget).await.map_err(stored)? {
+                Some(refusal) => Err(refusal),
+                None => self.model.complete(request).await,
+            }
+        };
         let reply = tokio::select! {
-            reply = self.model.complete(request) => reply,
+            reply = call => reply,
             never = self.keep_claim(&key) => match never {},
         };
         if let Ok(reply) = &reply {
             // It is paid for, so it is worth waiting out a restart of the database.
             for _ in 0..120 {
-                match self.record.put(Kind::Reply, &key, reply).await {
+                let keep = async {
+                    self.record.put(Kind::Reply, &key, reply).await?;
+                    self.record.spend(request.step, reply).await
+                };
+                match keep.await {
                     Ok(()) => break,
                     Err(error) => tracing::warn!("a model's reply is not stored yet: {error:#}"),
                 }

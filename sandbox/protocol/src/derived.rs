@@ -15,6 +15,8 @@ pub struct Derived {
 pub enum Formula {
     /// The days from the first of two time columns to the second.
     DaysBetween(#[schemars(length(equal = 2))] Vec<String>),
+    /// Whether the first of two time columns is on an earlier day than the second.
+    IsBefore(#[schemars(length(equal = 2))] Vec<String>),
     /// The product of two columns.
     Product(#[schemars(length(equal = 2))] Vec<String>),
     /// The first of two columns, divided by the second.
@@ -57,9 +59,11 @@ impl Formula {
     /// The columns of the recipe's own table, or derived ones, that it reads.
     pub fn inputs(&self) -> Vec<&str> {
         match self {
-            Self::DaysBetween(pair) | Self::Product(pair) | Self::Ratio(pair) | Self::Latest(pair) => {
-                pair.iter().map(String::as_str).collect()
-            }
+            Self::DaysBetween(pair)
+            | Self::IsBefore(pair)
+            | Self::Product(pair)
+            | Self::Ratio(pair)
+            | Self::Latest(pair) => pair.iter().map(String::as_str).collect(),
             Self::IsMissing(column)
             | Self::RowsPer(column)
             | Self::Equals(crate::Match { column, .. })

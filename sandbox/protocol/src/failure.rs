@@ -53,7 +53,7 @@ pub enum Reason {
     DatasetNotFound,
     /// The question's Dataset is stalled. Mend the Dataset.
     DatasetStalled,
-    /// No ResearchQuestion has the name in `spec.questionRef`. Create it or correct the name.
+    /// No ResearchQuestion has the name in `spec.questionRef` or `spec.followUp`. Create it or correct the name.
     QuestionNotFound,
     /// The spec asks for more than the administrator allows, or a name it needs is taken.
     NotAllowed,
@@ -61,6 +61,10 @@ pub enum Reason {
     NoModel,
     /// The model did not answer, or refused the key. Sonde tries again.
     ModelUnavailable,
+    /// The Dataset or its namespace has spent its tokens for the day. Sonde goes on when there are more.
+    BudgetSpent,
+    /// The data does not hold what the question asks about.
+    Unanswerable,
 
     /// The program does not parse.
     SyntaxError,
@@ -103,6 +107,11 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// Whether the same request to the model may succeed later.
+    pub fn awaits_model(self) -> bool {
+        matches!(self, Self::ModelUnavailable | Self::BudgetSpent)
+    }
+
     /// Whether a different program could succeed where this one failed.
     pub fn is_program_fault(self) -> bool {
         (Self::SyntaxError..=Self::UnsafeOutput).contains(&self)

@@ -3,6 +3,7 @@
 //! An [`Assignment`] goes in: a source to ingest, or a [`Program`] to run on a [`Snapshot`]. An
 //! [`Outcome`] comes back: a snapshot with its [`Profile`], an [`Output`], or a [`Failure`].
 
+mod approach;
 mod chart;
 mod derived;
 mod failure;
@@ -15,6 +16,7 @@ mod recipe;
 mod snapshot;
 mod task;
 
+pub use approach::*;
 pub use chart::*;
 pub use derived::*;
 pub use failure::*;

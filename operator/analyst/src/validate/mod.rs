@@ -18,10 +18,15 @@ pub fn validate(program: &Program, profile: &Profile) -> Result<(), Failure> {
         ));
     }
     let check = || if matches!(program, Program::Sql(_)) { sql::check(text, profile) } else { python::check(text) };
-    let checked = std::thread::scope(|scope| {
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, check).ok()?.join().ok()
-    });
-    checked.unwrap_or(Ok(())).map_err(Failure::bounded)
+    parsing(program, check).unwrap_or(Ok(())).map_err(Failure::bounded)
+}
+
+/// Does work that parses `program`, unless that is too long to parse.
+pub fn parsing<T: Send>(program: &Program, work: impl FnOnce() -> T + Send) -> Option<T> {
+    (program.text().len() <= MAX_PROGRAM_BYTES).then_some(())?;
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()?.join().ok()
+    })
 }
 
 #[cfg(test)]

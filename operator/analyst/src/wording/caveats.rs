@@ -40,12 +40,14 @@ pub fn all(phrases: &Phrases) -> Vec<String> {
         && recipe.entity.is_none()
         && phrases.table.is_some_and(|table| phrases.number("rows") < 0.81 * table.rows as f64);
     let held = match phrases.number("left_when_held") {
+        _ if phrases.has("is_reversed") => {
+            "{held} is a likely confounder: with it held equal, the link runs the other way."
+        }
         ..0.1 => "{held} is a likely confounder: with it held equal, next to nothing of this is left.",
         _ => "{held} is a likely confounder: with it held equal, {left_when_held%} of this is left.",
     };
     [
         (phrases.has("left_when_held"), held.to_owned()),
-        (phrases.has("min_rows"), "Groups of fewer than {min_rows} cases are not ranked.".into()),
         (recipe.entity.is_some(), "Each {entity} counts once, however many rows it has.".into()),
         (recipe.weight.is_some() && !is_description, "Means are weighted by {weight}.".into()),
         (recipe.count.is_some(), "Each row counts as many times as {weight} says.".into()),

@@ -6,6 +6,10 @@ pub fn describe(phrases: &Phrases) -> Draft {
     let is_childless = matches!(phrases.formula(phrases.recipe.subjects()[0]), Some(Formula::HasNo(_)));
     let mean = format!("The mean is {{mean~}} {}.", phrases.certainty('~'));
     match () {
+        () if matches!(phrases.formula(phrases.recipe.subjects()[0]), Some(Formula::IsBefore(_))) => (
+            "{0} in {count} of {rows} rows, which looks impossible.".into(),
+            vec![format!("That is {{effect%}} {}. Any time between these dates is in doubt.", phrases.certainty('%'))],
+        ),
         () if phrases.has("count") => {
             let summary = if is_childless { "{mean%} of {table} rows have no {child}: {count} of {rows}." } else { "{Measure} is {mean%}: {count} of {rows} rows." };
             (summary.into(), vec![format!("The share is {{effect%}} {}.", phrases.certainty('%'))])

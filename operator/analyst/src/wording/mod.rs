@@ -22,6 +22,9 @@ pub fn question(recipe: &Recipe, profile: &Profile) -> String {
         Analysis::Describe { column } if matches!(phrases.formula(column), Some(Formula::HasNo(_))) => {
             "How many rows have no {child}"
         }
+        Analysis::Describe { column } if matches!(phrases.formula(column), Some(Formula::IsBefore(_))) => {
+            "How often is it that {0}"
+        }
         Analysis::Describe { .. } if recipe.weight.is_some() => "What is {0} overall",
         Analysis::Describe { .. } => "How is {0} distributed",
         Analysis::Share { measure: None, .. } => "Which values of {0} have the most rows",
@@ -63,7 +66,14 @@ pub fn insight(recipe: &Recipe, facts: &Facts, profile: &Profile) -> Insight {
     };
     // A sentence about a timeline names its own segment.
     let is_confined = recipe.only.is_some() && phrases.timeline().is_none();
-    let summary = if is_confined { format!("Where {{segment}}, {}", summary.replacen("{Measure}", "{measure}", 1).replacen("Where ", "and where ", 1)) } else { summary };
+    let summary = if is_confined {
+        format!(
+            "Where {{segment}}, {}",
+            summary.replacen("{Measure}", "{measure}", 1).replacen("Where ", "and where ", 1)
+        )
+    } else {
+        summary
+    };
     takeaways.extend(caveats::all(&phrases));
     Insight {
         summary: phrases.fill(&summary),

@@ -5,7 +5,7 @@ use sonde_protocol::{
     Analysis, ColumnProfile, ColumnType, Facts, Formula, Period, Profile, Recipe, TableProfile, Timeline, Value,
 };
 
-use crate::text::spell_share;
+use crate::text::{grouped, spell_share};
 use crate::{Text, spell};
 
 pub struct Phrases<'a> {
@@ -63,7 +63,10 @@ impl<'a> Phrases<'a> {
     }
 
     fn is_statement(&self, name: &str) -> bool {
-        matches!(self.formula(name), Some(Formula::IsMissing(_) | Formula::Equals(_) | Formula::HasNo(_)))
+        matches!(
+            self.formula(name),
+            Some(Formula::IsMissing(_) | Formula::Equals(_) | Formula::HasNo(_) | Formula::IsBefore(_))
+        )
     }
 
     fn is_flag(&self) -> bool {
@@ -178,7 +181,8 @@ impl<'a> Phrases<'a> {
             .filter(|_| !mark.is_empty())
             .map(|number| if mark == "|" { number.abs() } else { number })
         else {
-            return spell(value);
+            // A whole number among a recipe's facts is a count, and never a year.
+            return if let Value::Integer(count) = value { grouped(&count.to_string()) } else { spell(value) };
         };
         let is_counted = self.timeline().is_some_and(|line| line.measure.is_none());
         match (mark, self.column().and_then(|column| column.unit.as_deref()).filter(|_| !is_counted)) {

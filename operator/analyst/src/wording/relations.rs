@@ -3,6 +3,10 @@ use super::{Draft, Phrases};
 pub fn compare(phrases: &Phrases) -> Draft {
     let certainty = phrases.certainty('^');
     let (summary, gap) = match () {
+        () if phrases.number("p_value") >= 0.05 => (
+            "{Measure} does not clearly differ by {1}: it is highest for {top_group} ({top_mean~}) and lowest for {bottom_group} ({bottom_mean~}), which could be chance.",
+            "Overall it is {mean~}, in {groups} groups.".into(),
+        ),
         () if phrases.says("standout", "top") => (
             "{Measure} is highest where {1} is {top_group}: {top_mean~}, against {rest_mean~} for the rest.",
             format!(
@@ -32,7 +36,13 @@ pub fn compare(phrases: &Phrases) -> Draft {
     });
     let explained =
         (phrases.number("groups") > 2.0).then(|| "{1} accounts for {explained%} of the variation.".to_owned());
-    (summary.into(), [gap].into_iter().chain(skew.or(explained)).collect())
+    // A smaller group lies beyond the ones that are named.
+    let summary = if phrases.has("min_rows") {
+        summary.replace("{Measure}", "Among groups of {min_rows} or more cases, {measure}")
+    } else {
+        summary.into()
+    };
+    (summary, [gap].into_iter().chain(skew.or(explained)).collect())
 }
 
 pub fn associate() -> Draft {
@@ -64,9 +74,10 @@ pub fn correlate(phrases: &Phrases) -> Draft {
         );
     }
     let gap = format!("The difference is {{effect^}} {certainty}.");
+    let reversal = if phrases.has("is_reversed") { ", but runs the other way with {held} held equal" } else { "" };
     if phrases.says("shape", "step") {
         return (
-            format!("{{Measure}} changes at a threshold: it is {ends}, and {{high_mean~}} above that."),
+            format!("{{Measure}} changes at a threshold{reversal}: it is {ends}, and {{high_mean~}} above that."),
             vec![gap, "There are {low_rows} at or below the threshold and {high_rows} above it.".into()],
         );
     }
@@ -85,7 +96,9 @@ pub fn correlate(phrases: &Phrases) -> Draft {
         );
     }
     (
-        format!("{{Measure}} {direction} with {{1}}: from {ends} to {{high_mean~}} where it is over {{high_cut}}."),
+        format!(
+            "{{Measure}} {direction} with {{1}}{reversal}: it is {ends}, and {{high_mean~}} where that is over {{high_cut}}."
+        ),
         vec![gap, correlation],
     )
 }

@@ -1,7 +1,13 @@
 use super::{Draft, Phrases};
 
 fn opening(phrases: &Phrases) -> &'static str {
-    if phrases.recipe.only.is_some() { "Where {segment}, {measure}" } else { "{Measure}" }
+    let times = phrases.table.iter().flat_map(|table| &table.columns).filter(|column| column.kind.is_temporal());
+    match (times.count() > 1, phrases.recipe.only.is_some()) {
+        (true, true) => "By {time}, where {segment}, {measure}",
+        (true, false) => "By {time}, {measure}",
+        (false, true) => "Where {segment}, {measure}",
+        (false, false) => "{Measure}",
+    }
 }
 
 fn when(phrases: &Phrases, is_one: bool) -> &'static str {
@@ -16,7 +22,7 @@ fn when(phrases: &Phrases, is_one: bool) -> &'static str {
 
 pub fn trend(phrases: &Phrases) -> Draft {
     let (opening, certainty, is_up) = (opening(phrases), phrases.certainty('^'), phrases.number("effect") > 0.0);
-    let line = format!("A straight line changes by {{effect^}} over the {{periods}} {{period}}s {certainty}.");
+    let line = format!("A straight line changes by {{effect^}} over that time {certainty}.");
     let (summary, takeaway) = match () {
         () if phrases.says("shape", "flat") => {
             (format!("{opening} is stable at about {{level~}}, from {{first_period}} to {{last_period}}."), line)
@@ -39,7 +45,7 @@ pub fn trend(phrases: &Phrases) -> Draft {
         ),
         () => (
             format!(
-                "{opening} {} between {{first_period}} and {{last_period}}, from {{early~}} in the first {{compared_periods}} {{period}}s on record to {{late~}} in the last.",
+                "{opening} {} between {{first_period}} and {{last_period}}, from {{early~}} in the first quarter of that time to {{late~}} in the last.",
                 if phrases.says("shape", "rise") { "rose" } else { "fell" }
             ),
             line,

@@ -14,7 +14,13 @@ use super::input::{Input, reading_limits};
 pub struct Manifest {
     pub input: Input,
     pub dataset: DatasetSpec,
-    pub questions: Vec<QuestionSpec>,
+    pub questions: Vec<Listed>,
+}
+
+pub struct Listed {
+    pub spec: QuestionSpec,
+    /// The place of the question that it follows on from.
+    pub follows: Option<usize>,
 }
 
 struct Objects(Vec<Value>);
@@ -69,11 +75,20 @@ pub fn load(path: &Path, scratch: &Path) -> Result<Manifest> {
         }
         None => Credentials::from_environment(),
     };
-    let questions = objects.of_kind("ResearchQuestion").map(|question| {
+    let questions = objects.of_kind("ResearchQuestion").enumerate().map(|(place, question)| {
         let spec: QuestionSpec = strictly(&question["spec"])
             .with_context(|| format!("ResearchQuestion {}", question["metadata"]["name"]))?;
         ensure!(spec.dataset_ref.name == name, "there is no Dataset {:?} in the manifest", spec.dataset_ref.name);
-        Ok(spec)
+        let follows = spec.follow_up.as_ref().map(|earlier| {
+            let found = objects
+                .of_kind("ResearchQuestion")
+                .take(place)
+                .position(|own| own["metadata"]["name"] == *earlier.name);
+            found.with_context(|| {
+                format!("ResearchQuestion {:?} must come before its follow-up in the manifest", earlier.name)
+            })
+        });
+        Ok(Listed { follows: follows.transpose()?, spec })
     });
     let questions = questions.collect::<Result<_>>()?;
     let ingest = sonde_controller::ingest_of(&spec, &root, None, reading_limits());
@@ -93,8 +108,10 @@ fn strictly<T: DeserializeOwned + serde::Serialize>(spec: &Value) -> Result<T> {
             || value.as_array().is_some_and(Vec::is_empty)
             || value.as_object().is_some_and(|fields| fields.values().all(|value| *value == false))
     };
+    // `analyst` is left out again where it holds only defaults.
+    let is_known = |name: &str| known.get(name).is_some() || name == "analyst";
     if let Some((name, _)) =
-        spec.as_object().into_iter().flatten().find(|(name, value)| known.get(name).is_none() && !is_empty(value))
+        spec.as_object().into_iter().flatten().find(|(name, value)| !is_known(name) && !is_empty(value))
     {
         bail!("unknown field {name:?}");
     }

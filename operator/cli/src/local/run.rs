@@ -3,14 +3,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use indicatif::ProgressBar;
-use sonde_analyst::{Next, Plan, Question, Run, propose};
+use sonde_analyst::{Narrative, Next, Plan, Run, propose, summarise};
 use sonde_crds::{DatasetSpec, JobLimits};
 use sonde_protocol::{RUNNER_VERSION, Reason, key_of};
-use sonde_report::{Asked, Author, File, Report, RunView};
+use sonde_report::{Asked, Author, Report};
 
 use super::input::{LimitFlags, ReadingFlags};
-use super::manifest::{self, Manifest};
+use super::manifest::{self, Listed, Manifest};
 use super::memory::Memory;
+use super::model::ApproachFlags;
 use super::session::Session;
 use super::state::State;
 use crate::terminal;
@@ -36,40 +37,54 @@ pub struct Arguments {
     reading: ReadingFlags,
     #[command(flatten)]
     limits: LimitFlags,
+    #[command(flatten)]
+    approach: ApproachFlags,
+    /// Do not show the model insights from other data.
+    #[arg(long)]
+    no_memory: bool,
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let Manifest { input, dataset, questions } = arguments.manifest(scratch.path())?;
     let (name, spinner) = (input.name.clone(), terminal::spinner(&format!("Reading {}", input.name)));
-    let session = Session::open(input, dataset.model.as_deref() != Some("none")).await?;
+    let session =
+        Session::open(input, dataset.model.as_deref() != Some("none"), arguments.approach.over(dataset.analyst))
+            .await?;
     let (state, memory) = (State::open(&arguments.out)?, Memory::open(&name).await);
-    let revision =
-        key_of(&(&session.snapshot.digest, session.model.as_ref().map(|model| &model.settings), RUNNER_VERSION));
+    let revision = key_of(&(
+        &session.snapshot.digest,
+        session.model.as_ref().map(|capped| &capped.model.settings),
+        session.approach,
+        RUNNER_VERSION,
+    ));
     let work = Work { session: &session, state: &state, revision, spinner: &spinner };
     spinner.set_message("Choosing questions");
     let muted = [&dataset.questions.mute[..], &arguments.mute].concat();
-    let plan =
-        work.plan(arguments.questions.unwrap_or(dataset.questions.count).into(), &muted, memory.as_ref()).await?;
+    let plan = work
+        .plan(
+            arguments.questions.unwrap_or(dataset.questions.count).into(),
+            &muted,
+            memory.as_ref().filter(|_| dataset.questions.memory && !arguments.no_memory),
+        )
+        .await?;
     let attempts = |own| arguments.limits.max_attempts.unwrap_or(own);
     let limits = |own: &JobLimits| arguments.limits.limits().or(own).or(&dataset.limits);
     let own = plan.questions.iter().map(|question| {
         (Author::Sonde, Run::new(question.clone(), attempts(dataset.questions.max_attempts)), limits(&dataset.limits))
     });
-    let peoples = questions.into_iter().map(|spec| {
-        (
-            Author::Person,
-            Run::new(Question { text: spec.question, program: spec.program }, attempts(spec.max_attempts)),
-            limits(&spec.limits),
-        )
-    });
-    let all: Vec<_> = own.chain(peoples).collect();
-    spinner.set_length(all.len() as u64);
-    spinner.set_message(format!("Answering {} questions", all.len()));
-    let asked = try_join_all(all.into_iter().map(|(author, run, limits)| work.answer(author, run, limits))).await?;
-    let report = Report::new(&name, &session.snapshot, &asked, plan.shortfall.as_ref());
-    let mut files = report.files()?;
-    files.push(trials(&asked)?);
+    spinner.set_length((plan.questions.len() + questions.len()) as u64);
+    spinner.set_message("Answering questions");
+    let mut asked = try_join_all(own.map(|(author, run, limits)| work.answer(author, run, limits))).await?;
+    let narrative = work.narrative(&plan, &asked).await?;
+    for Listed { spec, follows } in &questions {
+        let earlier = follows.map(|place| asked[plan.questions.len() + place].run.turns()).unwrap_or_default();
+        let run = Run { earlier, ..Run::new(sonde_controller::question_of(spec), attempts(spec.max_attempts)) };
+        asked.push(work.answer(Author::Person, run, limits(&spec.limits)).await?);
+    }
+    let report =
+        Report::new(&name, &session.snapshot, sonde_report::Work { plan: &plan, asked: &asked, narrative: &narrative });
+    let files = report.files()?;
     sonde_report::save(&files, &arguments.out)?;
     state.prune()?;
     if let Some(memory) = memory {
@@ -111,7 +126,8 @@ struct Work<'a> {
 
 impl Work<'_> {
     async fn plan(&self, count: usize, muted: &[String], memory: Option<&Memory>) -> Result<Plan> {
-        let (key, Session { snapshot, model, .. }) = (key_of(&(&self.revision, count, muted)), self.session);
+        let (key, Session { snapshot, model, .. }) =
+            (key_of(&(&self.revision, count, muted, memory.is_some())), self.session);
         if let Some(plan) = self.state.get::<Plan>(&key).filter(|plan| model.is_some() && plan.shortfall.is_none()) {
             return Ok(plan);
         }
@@ -119,16 +135,32 @@ impl Work<'_> {
             Some(memory) => memory.recall(&snapshot.profile).await,
             None => Vec::new(),
         };
-        let plan = propose(snapshot, count, muted, model.as_ref(), &remembered).await;
+        let plan = propose(self.session.briefing(), count, muted, model.as_ref(), &remembered).await;
         self.state.put(&key, &plan)?;
         Ok(plan)
+    }
+
+    async fn narrative(&self, plan: &Plan, asked: &[Asked]) -> Result<Narrative> {
+        let Some(model) = self.session.model.as_ref().filter(|_| !plan.calls.is_empty()) else {
+            return Ok(Narrative::default());
+        };
+        let runs: Vec<_> = asked.iter().map(|asked| &asked.run).collect();
+        let key = key_of(&(&self.revision, runs.iter().map(|run| &run.insight).collect::<Vec<_>>()));
+        if let Some(narrative) = self.state.get(&key) {
+            return Ok(narrative);
+        }
+        let narrative = summarise(&runs, model).await;
+        self.state.put(&key, &narrative)?;
+        Ok(narrative)
     }
 
     async fn answer(&self, author: Author, fresh: Run, limits: JobLimits) -> Result<Asked> {
         let key = key_of(&(&self.revision, &fresh, &limits));
         // Only a model's work is worth keeping. What this machine or the model lacked may be there now.
-        let stored = self.state.get::<Run>(&key).filter(|run| !run.calls.is_empty());
-        let mut run = Run { halt: None, ..stored.unwrap_or(fresh) };
+        let stored =
+            self.state.get::<Run>(&key).filter(|run| !run.calls.is_empty() && !self.session.briefing().is_live);
+        let mut run = stored.unwrap_or(fresh);
+        run.halt.take_if(|halt| halt.reason.awaits_model());
         if let Some(last) = run.attempts.last_mut().filter(|last| last.reason() == Reason::SandboxUnavailable) {
             last.result = None;
         }
@@ -143,13 +175,4 @@ impl Work<'_> {
         ));
         Ok(Asked { author, run, failure: None })
     }
-}
-
-fn trials(asked: &[Asked]) -> Result<File> {
-    let mut bytes = Vec::new();
-    for asked in asked {
-        serde_json::to_writer(&mut bytes, &RunView::of(&asked.run))?;
-        bytes.push(b'\n');
-    }
-    Ok(File { name: "trials.jsonl".into(), bytes })
 }

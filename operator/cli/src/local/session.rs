@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sonde_analyst::{Next, Run};
+use sonde_analyst::{Briefing, Next, Run};
 use sonde_controller::ATTEMPT_DISK_BYTES;
 use sonde_crds::JobLimits;
-use sonde_llm::{Provider, Settings};
-use sonde_protocol::{Failure, Ingest, Limits, LiveQuery, Output, Program, Snapshot, WHOLE_TABLE_FILE};
+use sonde_llm::{Capped, Provider};
+use sonde_protocol::{Approach, Failure, Ingest, Limits, LiveQuery, Output, Program, Snapshot, WHOLE_TABLE_FILE};
 use sonde_runner::{Engine, Host, Sandbox};
+use sonde_store::Embedder;
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
 
@@ -16,20 +17,39 @@ use super::input::Input;
 
 pub struct Session {
     pub snapshot: Snapshot,
-    pub model: Option<Provider>,
+    pub model: Option<Capped<Provider>>,
+    pub approach: Approach,
+    embedder: Embedder,
     live: Option<Input>,
     folder: TempDir,
     cores: Semaphore,
 }
 
 impl Session {
-    pub async fn open(input: Input, wants_model: bool) -> Result<Self> {
-        let model = if wants_model { model()? } else { None };
+    pub async fn open(input: Input, wants_model: bool, approach: Approach) -> Result<Self> {
+        let model = if wants_model { super::model::from_environment()? } else { None };
         let folder = tempfile::Builder::new().prefix("sonde-").tempdir()?;
         std::fs::create_dir(data(&folder))?;
         let live = input.is_live.then(|| input.clone());
         let snapshot = sonde_runner::ingest(input.ingest, &input.credentials, &data(&folder)).await?;
-        Ok(Self { snapshot, model, live, folder, cores: Semaphore::new(std::thread::available_parallelism()?.into()) })
+        Ok(Self {
+            snapshot,
+            model,
+            approach,
+            embedder: Embedder::default(),
+            live,
+            folder,
+            cores: Semaphore::new(std::thread::available_parallelism()?.into()),
+        })
+    }
+
+    pub fn briefing(&self) -> Briefing<'_> {
+        Briefing {
+            snapshot: &self.snapshot,
+            approach: self.approach,
+            is_live: self.live.is_some(),
+            embedder: &self.embedder,
+        }
     }
 
     /// Takes a run to its end, and shows it to `progress` after each step. A result table that was cut is copied
@@ -43,9 +63,15 @@ impl Session {
     ) -> Result<()> {
         loop {
             match run.next() {
-                Next::Write | Next::Conclude(_) => run.think(&self.snapshot.profile, self.model.as_ref()).await,
+                Next::Route | Next::Write | Next::Conclude(_) => run.think(self.briefing(), self.model.as_ref()).await,
                 Next::Execute(program) => {
-                    let result = self.execute(program, limits, whole_table).await?;
+                    let earlier =
+                        run.earlier.iter().filter(|turn| self.live.is_none() && turn.program.as_ref() == Some(program));
+                    let is_whole = |output: &&Output| output.table.as_ref().is_none_or(|table| !table.is_cut());
+                    let result = match earlier.filter_map(|turn| turn.output.as_ref()).find(is_whole) {
+                        Some(output) => Ok(output.clone()),
+                        None => self.execute(program, limits, whole_table).await?,
+                    };
                     run.record(result, None);
                 }
                 Next::Answered(_) | Next::Failed(_) => return Ok(()),
@@ -95,21 +121,4 @@ impl Session {
 
 fn data(folder: &TempDir) -> PathBuf {
     folder.path().join("snapshot")
-}
-
-fn model() -> Result<Option<Provider>> {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let (url, model) = match (variable("SONDE_LLM_URL"), variable("SONDE_LLM_MODEL")) {
-        (None, None) => return Ok(None),
-        (Some(url), Some(model)) => (url, model),
-        _ => anyhow::bail!("set both SONDE_LLM_URL and SONDE_LLM_MODEL, or neither"),
-    };
-    let mut settings = Settings { url, model, api_key_env: Some("SONDE_LLM_API_KEY".into()), ..Settings::default() };
-    if let Some(most) = variable("SONDE_LLM_MAX_TOKENS") {
-        settings.max_tokens = most.parse()?;
-    }
-    if let Some(field) = variable("SONDE_LLM_TOKEN_CAP_FIELD") {
-        settings.token_cap_field = serde_json::from_value(field.into())?;
-    }
-    Ok(Some(Provider::new(settings)?))
 }

@@ -51,7 +51,8 @@ impl State {
             key.is_some_and(|key| key.len() == 8 && key.bytes().all(|byte| byte.is_ascii_hexdigit()))
         };
         let beside = std::fs::read_dir(self.folder.join(".."))?.flatten().map(|entry| entry.file_name());
-        let results = beside.filter(|name| is_result(&name.to_string_lossy())).map(|name| self.folder.with_file_name(name));
+        let results =
+            beside.filter(|name| is_result(&name.to_string_lossy())).map(|name| self.folder.with_file_name(name));
         let files = std::fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path()).chain(results);
         Ok(files.filter(|path| !used.contains(path) && path.is_file()).try_for_each(std::fs::remove_file)?)
     }

@@ -77,6 +77,7 @@ impl Reconciled for Dataset {
             rows: tables.iter().map(|table| table.rows as i64).sum(),
             columns: tables.iter().map(|table| table.columns.len() as i64).sum(),
         });
+        status.suggestions = sonde_analyst::suggestions(&current.revision.snapshot.profile);
         let (plan, look_again) = plan::current(self, &owner, &record, &current, context).await?;
         let Some(plan) = plan else {
             return Ok(Standing {
@@ -93,14 +94,27 @@ impl Reconciled for Dataset {
         if settled.len() < counts.total as usize {
             return Ok(Standing { look_again, ..Verdict::working(Reason::Answering, progress).into() });
         }
-        let revision = report::publish(&owner.name, &record, &current, &plan, &settled, context).await?;
+        let Some(revision) = report::publish(&owner, &record, &current, &plan, &settled, context).await? else {
+            let look_again = Some(std::time::Duration::from_secs(30));
+            return Ok(Standing {
+                look_again,
+                ..Verdict::working(Reason::Concluding, "the model is summarising the findings").into()
+            });
+        };
         // A restored Dataset may have run no Job here, and `sonde report` needs the viewer's account.
         jobs::prepare(context, &owner.namespace).await?;
         status.report = Some(ReportSummary {
             revision,
             service: format!("{}/{}", context.settings.namespace, context.settings.service),
         });
-        let shortfall = plan.shortfall.map(|failure| format!("; {failure}")).unwrap_or_default();
+        let of_question =
+            settled.iter().find(|own| own.verdict.reason.awaits_model()).map(|own| own.verdict.message.clone());
+        let shortfall = plan
+            .shortfall
+            .map(|failure| failure.message)
+            .or(of_question)
+            .map(|cause| format!("; {cause}"))
+            .unwrap_or_default();
         Ok(Standing { look_again, ..Verdict::ready(format!("the report is built, with {progress}{shortfall}")).into() })
     }
 }
@@ -110,6 +124,9 @@ fn generated(dataset: &Dataset, plan: &Plan) -> Vec<ResearchQuestion> {
         let spec = QuestionSpec {
             dataset_ref: Reference { name: dataset.name_any() },
             question: question.text.clone(),
+            follow_up: None,
+            category: question.category.clone(),
+            columns: question.columns.clone(),
             program: question.program.clone(),
             max_attempts: dataset.spec.questions.max_attempts,
             limits: sonde_crds::JobLimits::default(),

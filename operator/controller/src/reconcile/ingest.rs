@@ -80,7 +80,10 @@ pub async fn current(
             return Ok(Err(Verdict::stalled(Reason::MalformedResult, "the Job gave no snapshot").into()));
         }
     };
-    let model_name = model.as_ref().map(|name| (name, &settings.models.providers[name].model));
+    let model_name = model.as_ref().map(|name| {
+        let provider = &settings.models.providers[name];
+        (name, &provider.model, &provider.steps, provider.schema_only)
+    });
     let key = key_of(&(&record.id, &snapshot.digest, model_name, &force, spec.source.is_live(), RUNNER_VERSION));
     let revision = Revision { snapshot, ingest: id, model, force };
     if record.get::<Revision>(Kind::Revision, &key).await?.is_none_or(|stored| stored.ingest != revision.ingest) {

@@ -3,6 +3,7 @@
 
 mod children;
 mod dataset;
+mod follow_up;
 mod ingest;
 mod plan;
 mod question;

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use sonde_analyst::{Plan, propose, subject};
-use sonde_crds::{Dataset, Questions};
+use sonde_crds::{Dataset, DatasetSpec, Questions};
 use sonde_llm::Provider;
-use sonde_protocol::{Reason, key_of};
-use sonde_store::{Kind, Record, Remembered};
+use sonde_protocol::key_of;
+use sonde_store::{Kind, Record};
 
 use super::ingest::Current;
 use crate::context::Context;
@@ -23,28 +23,30 @@ pub async fn current(
     current: &Current,
     context: &Arc<Context>,
 ) -> Result<(Option<Plan>, Option<Duration>)> {
-    let (count, muted) = (dataset.spec.questions.count.into(), &dataset.spec.questions.mute);
+    let Questions { count, mute: muted, memory, .. } = &dataset.spec.questions;
+    let count = usize::from(*count);
     if current.revision.model.is_none() || count == 0 {
-        return Ok((Some(propose(&current.revision.snapshot, count, muted, None::<&Provider>, &[]).await), None));
+        let briefing = context.briefing(&current.revision, &dataset.spec);
+        return Ok((Some(propose(briefing, count, muted, None::<&Provider>, &[]).await), None));
     }
-    let key = key_of(&(&current.key, count, muted));
+    let key = key_of(&(
+        &current.key,
+        count,
+        muted,
+        memory,
+        dataset.spec.analyst.sample_rows,
+        dataset.spec.analyst.descriptions,
+    ));
     let plan: Option<Plan> = record.get(Kind::Plan, &key).await?;
     if plan.as_ref().is_some_and(is_final) {
-        context.thoughts.forget(owner);
         return Ok((plan, None));
     }
-    let work = with_model(
-        context.clone(),
-        record.clone(),
-        current.revision.clone(),
-        key.clone(),
-        dataset.spec.questions.clone(),
-    );
+    let work = with_model(context.clone(), record.clone(), current.revision.clone(), key.clone(), dataset.spec.clone());
     Ok((plan, context.thoughts.think(owner, key, work)))
 }
 
 fn is_final(plan: &Plan) -> bool {
-    plan.shortfall.as_ref().is_none_or(|failure| failure.reason != Reason::ModelUnavailable)
+    plan.shortfall.as_ref().is_none_or(|failure| !failure.reason.awaits_model())
 }
 
 async fn with_model(
@@ -52,9 +54,12 @@ async fn with_model(
     record: Record,
     revision: Arc<Revision>,
     key: String,
-    wanted: Questions,
+    spec: DatasetSpec,
 ) -> Result<bool> {
-    let remembered: Vec<String> = if let Some(frozen) = record.get(Kind::Context, &key).await? {
+    let wanted = &spec.questions;
+    let remembered: Vec<String> = if !wanted.memory {
+        Vec::new()
+    } else if let Some(frozen) = record.get(Kind::Context, &key).await? {
         frozen
     } else {
         let recalled = record.recall(&subject(&revision.snapshot.profile), &context.embedder).await;
@@ -64,9 +69,10 @@ async fn with_model(
         record.put(Kind::Context, &key, &recalled).await?;
         recalled
     };
-    let provider = revision.model.as_ref().and_then(|name| context.models.get(name));
-    let model = provider.map(|model| Remembered { model, record: &record, scope: &key });
-    let plan = propose(&revision.snapshot, wanted.count.into(), &wanted.mute, model.as_ref(), &remembered).await;
+    let model = context.model(&revision, &record, &key);
+    let plan =
+        propose(context.briefing(&revision, &spec), wanted.count.into(), &wanted.mute, model.as_ref(), &remembered)
+            .await;
     record.put(Kind::Plan, &key, &plan).await?;
     Ok(is_final(&plan))
 }

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use sonde_analyst::{Plan, Question, Run};
+use sonde_analyst::{Narrative, Plan, Run, summarise};
 use sonde_crds::{Phase, ResearchQuestion, Verdict};
 use sonde_protocol::{Failure, key_of};
-use sonde_report::{Asked, Author, Report};
+use sonde_report::{Asked, Author, Report, Work};
 use sonde_store::{Kind, Record, ReportIndex};
 
 use super::ingest::Current;
 use crate::context::Context;
 use crate::names::is_ours;
+use crate::revision::question_of;
+use crate::wake::Owner;
 
 pub struct Settled {
     pub question: Arc<ResearchQuestion>,
@@ -21,15 +23,15 @@ pub struct Settled {
     pub record: Option<String>,
 }
 
-/// Returns the report's revision.
+/// Returns the report's revision, unless a model is still summarising it.
 pub async fn publish(
-    name: &str,
+    owner: &Owner,
     record: &Record,
     current: &Current,
     plan: &Plan,
     settled: &[Settled],
-    context: &Context,
-) -> Result<String> {
+    context: &Arc<Context>,
+) -> Result<Option<String>> {
     let answers: Vec<_> = settled
         .iter()
         .map(|settled| (&settled.question.spec.question, &settled.record, settled.verdict.reason))
@@ -37,10 +39,13 @@ pub async fn publish(
     let revision = key_of(&(&current.key, answers, &plan.shortfall));
     let last: Option<ReportIndex> = record.get(Kind::Report, ReportIndex::KEY).await?;
     if last.as_ref().is_some_and(|last| last.revision == revision) {
-        return Ok(revision);
+        return Ok(Some(revision));
     }
     let asked = try_join_all(settled.iter().map(|settled| asked(settled, record))).await?;
-    let files = Report::new(name, &current.revision.snapshot, &asked, plan.shortfall.as_ref()).files()?;
+    let Some(narrative) = narrative(owner, record, current, plan, &asked, context).await? else { return Ok(None) };
+    let files =
+        Report::new(&owner.name, &current.revision.snapshot, Work { plan, asked: &asked, narrative: &narrative })
+            .files()?;
     let index = ReportIndex { revision, files: files.iter().map(|file| file.name.clone()).collect() };
     try_join_all(files.into_iter().map(|file| context.artifacts.put(index.path(record, &file.name), file.bytes)))
         .await?;
@@ -52,7 +57,36 @@ pub async fn publish(
         let is_older = |path: &str| !path.contains(&index.revision) && !path.contains(&last.revision);
         context.artifacts.remove(&format!("{}/reports", record.id), is_older).await?;
     }
-    Ok(index.revision)
+    Ok(Some(index.revision))
+}
+
+/// It tells of Sonde's own findings only, so a person's question costs no new one.
+async fn narrative(
+    owner: &Owner,
+    record: &Record,
+    current: &Current,
+    plan: &Plan,
+    asked: &[Asked],
+    context: &Arc<Context>,
+) -> Result<Option<Narrative>> {
+    if plan.calls.is_empty() {
+        return Ok(Some(Narrative::default()));
+    }
+    let runs: Vec<_> =
+        asked.iter().filter(|asked| asked.author == Author::Sonde).map(|asked| asked.run.clone()).collect();
+    let key = key_of(&(&current.key, runs.iter().map(|run| &run.insight).collect::<Vec<_>>()));
+    let stored = record.get(Kind::Narrative, &key).await?;
+    if stored.is_none() {
+        let (shared, record, revision) = (context.clone(), record.clone(), current.revision.clone());
+        context.thoughts.think(owner, key.clone(), async move {
+            let narrative = match shared.model(&revision, &record, &key) {
+                Some(model) => summarise(&runs.iter().collect::<Vec<_>>(), &model).await,
+                None => Narrative::default(),
+            };
+            record.put(Kind::Narrative, &key, &narrative).await.map(|()| true)
+        });
+    }
+    Ok(stored)
 }
 
 async fn asked(Settled { question, verdict, record: key }: &Settled, record: &Record) -> Result<Asked> {
@@ -62,7 +96,7 @@ async fn asked(Settled { question, verdict, record: key }: &Settled, record: &Re
     };
     Ok(Asked {
         author: if is_ours(&**question) { Author::Sonde } else { Author::Person },
-        run: stored.unwrap_or_else(|| Run::new(Question { text: question.spec.question.clone(), program: None }, 0)),
+        run: stored.unwrap_or_else(|| Run::new(question_of(&question.spec), 0)),
         failure: (verdict.phase == Phase::Stalled).then(|| Failure::new(verdict.reason, &verdict.message)),
     })
 }

@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use kube::{Resource, ResourceExt};
-use sonde_analyst::{Next, Question, Run};
+use sonde_analyst::{Next, Run};
 use sonde_crds::{AnalysisRun, AttemptStatus, Dataset, Health, Phase, RunResult, RunStatus, Verdict};
 use sonde_llm::Provider;
 use sonde_protocol::{
     Assignment, Attempt, Failure, Limits, LiveQuery, Outcome, Output, Program, RUNNER_VERSION, Reason, Value, head,
     key_of, tail,
 };
-use sonde_store::{Kind as Stored, Record, Remembered, Task};
+use sonde_store::{Kind as Stored, Record, Task};
 
 use super::readiness::waiting;
-use super::{Readiness, Reconciled, Standing, announce};
+use super::{Readiness, Reconciled, Standing, announce, follow_up};
 use crate::ATTEMPT_DISK_BYTES;
 use crate::cache::Cache;
 use crate::context::Context;
 use crate::jobs::{self, Class, Order, Progress};
-use crate::revision::{Revision, attempt_folder, ingest_of};
+use crate::revision::{Revision, attempt_folder, ingest_of, question_of};
 use crate::wake::{Kind, Owner};
 use crate::watches::Caches;
 
@@ -66,7 +66,14 @@ impl Reconciled for AnalysisRun {
             record.get(Stored::Run, &inputs.key)
         )?;
         let Some(revision) = revision else { return Ok(waiting(&inputs.dataset.name_any()).into()) };
-        let run = run.unwrap_or_else(|| inputs.fresh.clone());
+        let run = match (run, &inputs.earlier) {
+            (Some(run), _) => run,
+            (None, Some(earlier)) => {
+                let earlier = record.get::<Run>(Stored::Run, earlier).await?.map(|run| run.turns());
+                Run { earlier: earlier.unwrap_or_default(), ..inputs.fresh.clone() }
+            }
+            (None, None) => inputs.fresh.clone(),
+        };
         let mut work =
             Work { resource: self, owner, context, record, revision: revision.into(), inputs, run, job: None };
         let standing = work.advance().await?;
@@ -82,6 +89,8 @@ struct Inputs {
     /// Names the run's record.
     key: String,
     fresh: Run,
+    /// The record of the run that it follows.
+    earlier: Option<String>,
     limits: Limits,
 }
 
@@ -104,13 +113,13 @@ impl Inputs {
         result.revision = Some(revision.clone());
         let dataset = dataset.ok_or_else(|| waiting(dataset_name))?;
         let asked = run.spec.limits.or(&question.spec.limits).or(&dataset.spec.limits);
-        let fresh = Run::new(
-            Question { text: question.spec.question.clone(), program: question.spec.program.clone() },
-            run.spec.max_attempts,
-        );
+        let fresh = Run::new(question_of(&question.spec), run.spec.max_attempts);
+        let earlier = follow_up::earlier(&question, &revision, context)?;
+        let approach = fresh.question.program.is_none().then_some(dataset.spec.analyst);
         Ok(Self {
             limits: context.settings.jobs.limits(&asked)?,
-            key: key_of(&(&revision, &owner.name, &fresh.question, fresh.max_attempts, asked)),
+            key: key_of(&(&revision, &owner.name, &fresh.question, fresh.max_attempts, asked, &earlier, approach)),
+            earlier,
             dataset,
             revision,
             fresh,
@@ -135,12 +144,16 @@ impl Work<'_> {
         let mut has_changed = false;
         let standing = loop {
             match self.run.next() {
-                Next::Write | Next::Conclude(_) if self.revision.model.is_some() && self.run.wants_model() => {
+                Next::Route | Next::Write | Next::Conclude(_)
+                    if self.revision.model.is_some() && self.run.wants_model() =>
+                {
                     self.save(std::mem::take(&mut has_changed)).await?;
                     break self.ask_model().await?;
                 }
-                Next::Write | Next::Conclude(_) => {
-                    self.run.think(&self.revision.snapshot.profile, None::<&Provider>).await
+                Next::Route | Next::Write | Next::Conclude(_) => {
+                    self.run
+                        .think(self.context.briefing(&self.revision, &self.inputs.dataset.spec), None::<&Provider>)
+                        .await;
                 }
                 Next::Execute(program) => match self.execute(program.clone()).await? {
                     // What led here needed no model, and is as quick to redo as to store.
@@ -165,7 +178,7 @@ impl Work<'_> {
 
     async fn stall(&self, failure: &Failure) -> Result<Standing> {
         self.dismiss_early_job().await?;
-        let look_again = if failure.reason == Reason::ModelUnavailable {
+        let look_again = if failure.reason.awaits_model() {
             self.think_aside()
         } else {
             self.context.thoughts.forget(&self.owner);
@@ -177,11 +190,20 @@ impl Work<'_> {
 
     async fn ask_model(&self) -> Result<Standing> {
         let look_again = self.think_aside();
-        if self.run.next() != Next::Write {
-            return Ok(Standing {
-                look_again,
-                ..Verdict::working(Reason::Concluding, "the model is wording the answer").into()
-            });
+        let verdict = match self.run.next() {
+            Next::Route => Some(Verdict::working(Reason::Writing, "the model is choosing a way to the answer")),
+            Next::Conclude(_) => Some(Verdict::working(Reason::Concluding, "the model is wording the answer")),
+            // A live query needs a source Job, which cannot start before its SQL is known.
+            _ => self
+                .inputs
+                .dataset
+                .spec
+                .source
+                .is_live()
+                .then(|| Verdict::working(Reason::Writing, "the model is writing a query")),
+        };
+        if let Some(verdict) = verdict {
+            return Ok(Standing { look_again, ..verdict.into() });
         }
         jobs::start_early(self.context, &mut self.task(None).await?, &self.order()).await?;
         let verdict = match self.run.attempts.last().and_then(sonde_analyst::Attempt::failure) {
@@ -198,13 +220,13 @@ impl Work<'_> {
         let (context, record, revision) = (self.context.clone(), self.record.clone(), self.revision.clone());
         let (mut run, key) = (Run { halt: None, ..self.run.clone() }, self.inputs.key.clone());
         // Limits are not in the scope, so raising one reuses the replies.
-        let (scope, topic) = (key_of(&(&self.inputs.revision, &self.owner.name)), key_of(&(&key, run.attempts.len())));
+        let (scope, dataset) = (key_of(&(&self.inputs.revision, &self.owner.name)), self.inputs.dataset.clone());
+        let topic = key_of(&(&key, run.route, run.attempts.len(), run.output().is_some()));
         self.context.thoughts.think(&self.owner, topic, async move {
-            let provider = revision.model.as_ref().and_then(|name| context.models.get(name));
-            let model = provider.map(|model| Remembered { model, record: &record, scope: &scope });
-            run.think(&revision.snapshot.profile, model.as_ref()).await;
+            run.think(context.briefing(&revision, &dataset.spec), context.model(&revision, &record, &scope).as_ref())
+                .await;
             record.put(Stored::Run, &key, &run).await?;
-            Ok(run.halt.is_none())
+            Ok(run.halt.is_none_or(|halt| !halt.reason.awaits_model()))
         })
     }
 

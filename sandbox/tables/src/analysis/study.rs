@@ -53,9 +53,7 @@ pub fn run(recipe: &Recipe, frame: &Frame) -> Result<Found> {
         .then(|| frame.subset(is_kept.iter().positions(|&kept| kept).map(|row| row as u32).collect()));
     let rows = kept.as_ref().unwrap_or(frame);
     let weights_in = |frame: &Frame, are_counts| {
-        weight
-            .map(|name| Ok::<_, Failure>(Weights { values: frame.numbers(name)?, are_counts }))
-            .transpose()
+        weight.map(|name| Ok::<_, Failure>(Weights { values: frame.numbers(name)?, are_counts })).transpose()
     };
     let are_counts = recipe.count.is_some();
     let entities = recipe
@@ -139,7 +137,13 @@ impl Study<'_> {
         if counts.iter().sum::<f64>() > MAX_CASES {
             return Err(Failure::new(Reason::Rejected, format!("the counts add up to more than {MAX_CASES} cases")));
         }
-        Ok(sorted(variable.numbers().iter().zip(counts).flat_map(|(&value, count)| std::iter::repeat_n(value, count.round() as usize))))
+        Ok(sorted(
+            variable
+                .numbers()
+                .iter()
+                .zip(counts)
+                .flat_map(|(&value, count)| std::iter::repeat_n(value, count.round() as usize)),
+        ))
     }
 
     /// A column as groups with the same codes in all rows and in the tested ones. A measure is cut into `bins`.

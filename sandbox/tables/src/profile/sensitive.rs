@@ -42,4 +42,3 @@ pub fn is_sensitive(column: &ColumnProfile, rows: usize, values: &[Value]) -> bo
     let is_personal = |value: &&Value| masked(&head(&value.to_string(), 100)) == MASK;
     is_named || 2 * values.iter().filter(is_personal).count() > values.len()
 }
-

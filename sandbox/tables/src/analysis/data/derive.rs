@@ -24,12 +24,16 @@ pub fn compute(index: usize, base: &Base, frame: &Frame) -> Result<Variable> {
             .map(|(&a, &b)| Some(operation(a, b)).filter(|value| value.is_finite()).unwrap_or(f64::NAN));
         Variable::of_numbers(ColumnType::Float, values.collect())
     };
+    let of_times = |operation| {
+        let (a, b) = (frame.get(pair()?[0])?, frame.get(pair()?[1])?);
+        (a.kind.is_temporal() && b.kind.is_temporal())
+            .then(|| combine(&a, &b, operation))
+            .ok_or_else(|| refusal("needs two times"))
+    };
     Ok(match &derived.formula {
-        Formula::DaysBetween(_) => {
-            let (from, to) = (frame.get(pair()?[0])?, frame.get(pair()?[1])?);
-            (from.kind.is_temporal() && to.kind.is_temporal())
-                .then(|| combine(&from, &to, |from, to| to - from))
-                .ok_or_else(|| refusal("needs two times"))?
+        Formula::DaysBetween(_) => of_times(|from, to| to - from)?,
+        Formula::IsBefore(_) => {
+            of_times(|a, b| if (a + b).is_nan() { f64::NAN } else { f64::from(a.floor() < b.floor()) })?
         }
         Formula::Product(_) => combine(&*frame.numbers(pair()?[0])?, &*frame.numbers(pair()?[1])?, |a, b| a * b),
         Formula::Ratio(_) => combine(&*frame.numbers(pair()?[0])?, &*frame.numbers(pair()?[1])?, |a, b| a / b),

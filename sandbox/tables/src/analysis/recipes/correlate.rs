@@ -5,8 +5,7 @@ use super::plots::{estimated, mean_label, plot, point, series};
 use super::size_of_segment;
 use crate::analysis::data::{Groups, Variable, spread};
 use crate::analysis::stats::{
-    Bins, Estimate, Line, Moments, Test, Variation, any_of, f_p, quantile, ranks, residuals, sorted, standardised,
-    unusual_flags,
+    Bins, Estimate, Line, Moments, Test, Variation, any_of, f_p, quantile, residuals, sorted, unusual_flags,
 };
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
@@ -136,7 +135,13 @@ fn examine(study: &Study, x: &Variable, y: &Variable, bins: &Bins) -> Option<Evi
         (Some((cut, ..)), _) if beats_steady(stepped) && stepped >= 0.85 * binned && cuts.tops.len() > 1 => {
             Shape::Step(cuts.tops[cut])
         }
-        (_, Some((bin, nearer, farther))) if beats_steady(binned) && nearer > 0.25 * farther => Shape::Curve(bin),
+        (_, Some((bin, nearer, farther)))
+            if beats_steady(binned)
+                && nearer > 0.25 * farther
+                && nearer * (cases / means.len() as f64).sqrt() > 3.5 =>
+        {
+            Shape::Curve(bin)
+        }
         _ => Shape::Monotone,
     };
     let (fitted, errors): (Vec<_>, Vec<_>) = match shape {
@@ -212,17 +217,4 @@ fn chart(
         .map(|(&x, &y)| point(x, y));
     let name = if rows.len() < study.all.rows { "a sample of rows" } else { "rows" };
     plot(x_name, y_name, Scale::Number, false, vec![series(name, Mark::Dot, dots), means])
-}
-
-impl Found {
-    /// Adds the share of the effect that is left when a third column is held equal.
-    pub fn holding(self, study: &Study, held: Option<&str>) -> Result<Self> {
-        let (Some(held), [measure, factor]) = (held, &study.recipe.analysis.subjects()[..]) else { return Ok(self) };
-        let (y, [groups, _], [strata, _]) =
-            (study.all.numbers(measure)?, study.factor(factor, 10)?, study.factor(held, 10)?);
-        let scores = if y.is_share { y.numbers().to_vec() } else { standardised(ranks(y.numbers())) };
-        let fitted = Variation::new(&scores, &groups).fitted(&groups);
-        let left = Line::of(&residuals(&fitted, &strata), &residuals(&scores, &strata)).slope();
-        Ok(self.with(facts!("left_when_held": left)))
-    }
 }

@@ -6,6 +6,7 @@ mod correlate;
 mod describe;
 mod drivers;
 mod duplicates;
+mod holding;
 mod interact;
 mod outliers;
 pub mod periods;

@@ -56,7 +56,10 @@ impl Cycle {
         }
         let slope = if spread > 0.0 { within / spread } else { 0.0 };
         let level = series.line(&steps.iter().map(|step| step.score).collect_vec());
-        let flat = steps.iter().map(|step| step.score - level.y.mean() - slope * (step.number as f64 - level.x.mean())).collect_vec();
+        let flat = steps
+            .iter()
+            .map(|step| step.score - level.y.mean() - slope * (step.number as f64 - level.x.mean()))
+            .collect_vec();
         let local = |index: usize| {
             let first = index.saturating_sub(distinct / 2).min(count - distinct);
             if count < 4 * distinct { 0.0 } else { flat[first..first + distinct].iter().sum::<f64>() / distinct as f64 }

@@ -57,6 +57,16 @@ pub fn run(study: &Study, by: &str, measure: Option<&str>) -> Result<Found> {
     let even = leaders as f64 / ranked.len() as f64;
     let excess =
         (leaders_share - even) / (1.0 - even) - 2.0 * (even * ranked.len() as f64 / all.cases).sqrt() * even.sqrt();
+    // One item far ahead of several that are even is an uneven load, though its share may be small.
+    let is_apart = match ranked[..] {
+        [(top, _), (second, _), _, .., (last, _)] if measure.is_none() => {
+            second.sum() < 1.5 * last.sum()
+                && top.sum() - second.sum() > 4.0 * (top.sum() + second.sum()).sqrt()
+                && top.sum() > 1.4 * second.sum()
+        }
+        _ => false,
+    };
+    let excess = if is_apart { excess.max(0.8) } else { excess };
     let rows =
         ranked.iter().map(|(cell, label)| vec![shown(label).into(), cell.sum().into(), (cell.sum() / total).into()]);
     Ok(Found::new(all.rows(), share(top), facts)

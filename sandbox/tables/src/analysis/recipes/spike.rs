@@ -90,9 +90,14 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
             .sized(0.3 + 0.3 * (lead - 1.3).clamp(-0.6, 1.0))
     } else {
         // Among rows that come irregularly, that is an outlier and no event.
-        let is_regular = steps.iter().filter(|step| step.cell.rows() == steps[peak].cell.rows()).count() * 10 >= count * 9;
+        let is_regular =
+            steps.iter().filter(|step| step.cell.rows() == steps[peak].cell.rows()).count() * 10 >= count * 9;
         let is_event = is_regular || !series.is_mean() || steps[peak].weight >= MIN_ROWS;
-        found.sized(if is_event && departures[peak].abs() >= CLEAR && lead >= 2.0 { 0.3 + 0.05 * lead.min(5.0) } else { 0.0 })
+        found.sized(if is_event && departures[peak].abs() >= CLEAR && lead >= 2.0 {
+            0.3 + 0.05 * lead.min(5.0)
+        } else {
+            0.0
+        })
     };
     Ok(found.with(series.facts))
 }

@@ -31,9 +31,9 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
     (count >= 3).then_some(()).ok_or_else(|| too_few("complete periods"))?;
     let scores = Cycle::removed_from(&series);
     let (mut steady, total) = steady(&series, &scores);
-    if let Some(p) = agreement(study, line, &series)? {
-        steady.p = any_of(&[steady.p, p]);
-    }
+    let agreement = agreement(study, line, &series)?;
+    let of_entities = agreement.filter(|(p, _)| *p < steady.p).map(|(_, slopes)| slopes);
+    steady.p = agreement.map_or(steady.p, |(p, _)| any_of(&[steady.p, p]));
     let shift = best_run(
         &series,
         &scores,
@@ -76,8 +76,18 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
     } else {
         let fitted = Line::through(steps.iter().map(|step| (step.number as f64, step.value, step.weight)));
         let (first, last, quarter) = (steps[0], steps[count - 1], count.div_ceil(4));
-        let (length, slope) =
-            ((last.number - first.number) as f64, fitted.slope_estimate(count as f64 - 2.0, fit.inflation));
+        // The interval rests on the same evidence as the test.
+        let slope = of_entities.map_or_else(
+            || fitted.slope_estimate(count as f64 - 2.0, fit.inflation),
+            |slopes| {
+                Estimate::around(
+                    fitted.slope(),
+                    length(series.period) * (slopes.variance() / slopes.cases).sqrt(),
+                    slopes.cases - 1.0,
+                )
+            },
+        );
+        let length = (last.number - first.number) as f64;
         let (early, late) = (series.level(0..quarter).0, series.level(count - quarter..count).0);
         let shape = if p >= 0.05 {
             "flat"
@@ -104,8 +114,8 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
 }
 
 /// In a panel, a sign test of whether most entities move the same way. A smooth series has too few independent
-/// periods to show a trend that every one of its entities has.
-fn agreement(study: &Study, line: &Timeline, series: &Series) -> Result<Option<f64>> {
+/// periods to show a trend that every one of its entities has. With it come their slopes.
+fn agreement(study: &Study, line: &Timeline, series: &Series) -> Result<Option<(f64, Moments)>> {
     let Some((panel, measure)) = line.panel.as_ref().zip(line.measure.as_ref()) else { return Ok(None) };
     let (entities, values, time) = (study.all.get(panel)?, study.all.numbers(measure)?, days(study.all, &line.time)?);
     let window = series.steps[0].start..series.steps[series.steps.len() - 1].start + length(series.period);
@@ -116,7 +126,12 @@ fn agreement(study: &Study, line: &Timeline, series: &Series) -> Result<Option<f
         }
     }
     let [up, down] = [1.0, -1.0].map(|sign| lines.iter().filter(|line| sign * line.products > 0.0).count() as u64);
-    Ok(Binomial::new(0.5, up + down).ok().map(|law| (2.0 * law.cdf(up.min(down))).min(1.0)))
+    Ok(Binomial::new(0.5, up + down).ok().map(|law| {
+        (
+            (2.0 * law.cdf(up.min(down))).min(1.0),
+            Moments::of(lines.iter().map(|line| line.slope()).filter(|slope| slope.is_finite())),
+        )
+    }))
 }
 
 /// How large a change is: against the spread of rows for a mean, and against the level for a count or a total.

@@ -39,8 +39,9 @@ pub fn run(study: &Study, column: &str) -> Result<Found> {
         .into_values()
         .filter(|&(count, _)| count > 1 && count * 10 < rows * 9)
         .sorted_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1)));
-    let (identifiers, words): (Vec<_>, Vec<_>) =
-        ranked.partition(|(_, word)| word.contains(|letter: char| letter.is_ascii_digit()));
+    let (identifiers, words): (Vec<_>, Vec<_>) = ranked.partition(|(_, word)| {
+        word.starts_with(char::is_alphabetic) && word.contains(|letter: char| letter.is_ascii_digit())
+    });
     let lead = |ranked: &[(usize, String)]| {
         ranked.first().map_or(0.0, |top| top.0 as f64 / ranked.get(1).map_or(1, |second| second.0) as f64)
     };
@@ -62,6 +63,7 @@ pub fn run(study: &Study, column: &str) -> Result<Found> {
         true,
         &ranked.iter().take(SHOWN).map(|(count, word)| (&**word, share(*count))).collect_vec(),
     );
-    let size = share(*count).value.sqrt() * if is_identifier { 1.2 } else { 0.25 * lead(ranked).min(2.5) };
+    let size = share(*count).value.sqrt()
+        * if is_identifier { 1.2 } else { 0.3 * f64::from(lead(ranked) >= 1.5 && count * 4 >= rows) };
     Ok(Found::new(rows, share(*count), facts).plotted(chart).sized(if *count < 10 { 0.0 } else { size.min(0.9) }))
 }

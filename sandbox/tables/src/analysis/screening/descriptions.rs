@@ -32,6 +32,9 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
     for term in own().filter(|term| matches!(subject.formula(&term.name), Some(Formula::HasNo(_)))) {
         analyses.push((Analysis::Describe { column: term.name.clone() }, 1.5));
     }
+    for derived in subject.derive.iter().filter(|derived| matches!(derived.formula, Formula::IsBefore(_))) {
+        analyses.push((Analysis::Describe { column: derived.name.clone() }, 20.0));
+    }
     // A measure with no telling name may be summed too, if it is a skewed amount.
     let is_amount = |name: &str| {
         let column = profile
@@ -83,23 +86,25 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
         (Analysis::Words { column: column.name.clone() }, if has(&column.name, "name title") { 0.3 } else { 1.0 })
     }));
     let run = |(analysis, weight): (Analysis, f64)| {
-        let (is_description, is_share) = (matches!(analysis, Analysis::Describe { .. }), matches!(analysis, Analysis::Share { .. }));
+        let (is_description, is_share) =
+            (matches!(analysis, Analysis::Describe { .. }), matches!(analysis, Analysis::Share { .. }));
         let frame = if matches!(analysis, Analysis::Words { .. }) || terms.len() > 60 {
             subject.sample()
         } else {
             subject.frame
         };
-        let (recipe, found) = attempt(frame, subject.recipe(analysis, None, &[]))?;
+        let (recipe, found) = subject.attempt(frame, subject.recipe(analysis, None, &[]))?;
         // An amount that is merely spread as the rows are adds nothing to their own share.
         if let Analysis::Share { by, measure: Some(measure) } = &recipe.analysis
             && subject.term(measure).is_some_and(|term| !term.is_additive)
-            && let Some((_, of_rows)) = attempt(frame, subject.recipe(Analysis::Share { by: by.clone(), measure: None }, None, &[]))
+            && let Some((_, of_rows)) =
+                attempt(frame, subject.recipe(Analysis::Share { by: by.clone(), measure: None }, None, &[]))
             && found.size < of_rows.size + 0.15
         {
             return None;
         }
         let is_plain = is_description || is_share && found.size > 0.0;
-        let score = Some(weight * found.size)
+        let score = Some((weight * found.size).min(1.0))
             .filter(|score| *score >= 0.11)
             .or(is_plain.then_some(FILLER * (1.0 + weight * found.size.max(0.0))))?;
         Some(subject.lead(recipe, &found, score))

@@ -46,7 +46,7 @@ pub fn recipes(subject: &Subject) -> (usize, Vec<Recipe>) {
                 .column(&term.name)
                 .is_none_or(|column| column.nulls * 20 < subject.profile.rows && column.role == Role::Category);
             term.role == Use::Category
-                && term.levels <= 60
+                && (3..=60).contains(&term.levels)
                 && is_full
                 && !has(&term.name, CALENDAR)
                 && subject.frame.get(&term.name).is_ok_and(|values| values.is_text())

@@ -39,8 +39,12 @@ pub fn find(source: &dyn Source, profile: &Profile, hints: &Hints) -> Result<Vec
         };
         for column in &table.columns {
             if let Some(given) = hints.column(&table.name, &column.name).references.filter(|given| given != NONE)
-                && !link(column).is_some_and(|link| is_key(&link)) {
-                let message = format!("column {:?} references {given:?}, which is no table.column with unique values", column.name);
+                && !link(column).is_some_and(|link| is_key(&link))
+            {
+                let message = format!(
+                    "column {:?} references {given:?}, which is no table.column with unique values",
+                    column.name
+                );
                 return Err(Failure::new(Reason::Unreadable, message));
             }
         }

@@ -10,7 +10,7 @@ use sonde_protocol::{
 };
 
 use super::formulas;
-use super::vocabulary::{CASES, MONEY, NO_EVENT, PRICE, QUANTITY, RATIO, RUNNING, SUBTOTAL, TALLY, has, is};
+use super::vocabulary::{CASES, END, MONEY, NO_EVENT, PRICE, QUANTITY, RATIO, RUNNING, SUBTOTAL, TALLY, has, is};
 use crate::analysis::Result;
 use crate::analysis::data::{Frame, Groups, Variable};
 use crate::analysis::stats::{Moments, by_group, quantile, sorted};
@@ -67,7 +67,9 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
         let kind = hint.measure.unwrap_or(match () {
             () if denominator.is_some() => MeasureKind::Ratio,
             () if is_running_total(name, values, &histories) => MeasureKind::RunningTotal,
-            () if looks_like_ratio => MeasureKind::Ratio,
+            () if looks_like_ratio || has(name, "total all overall") && is_average(values, related) => {
+                MeasureKind::Ratio
+            }
             () if is_count(column, table, measures.len()) => MeasureKind::Weight,
             () if !has(name, PRICE)
                 && (column.unit.is_some() || [MONEY, QUANTITY, TALLY].iter().any(|list| has(name, list))) =>
@@ -85,24 +87,16 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
     let mut kinds = measures.iter().map(measure).collect_vec();
     for total in kinds.iter().positions(|own| own.kind == MeasureKind::RunningTotal).collect_vec() {
         for (own, (column, values)) in kinds.iter_mut().zip(related) {
-            if own.kind == MeasureKind::Level && hint(column).measure.is_none() && adds_up_to(values, &measures[total].1, &histories) {
+            if own.kind == MeasureKind::Level
+                && hint(column).measure.is_none()
+                && adds_up_to(values, &measures[total].1, &histories)
+            {
                 own.kind = MeasureKind::Additive;
             }
         }
     }
     let name = |index: usize| measures[index].0.name.clone();
     let computed = formulas::find(&measures.iter().map(|(_, values)| &**values).collect_vec());
-    let sentinels = table.warnings.iter().filter(|warning| warning.kind == WarningKind::Sentinel);
-    let sentinels =
-        sentinels.filter_map(|warning| Some(Match { column: warning.column.clone()?, is: warning.value.to_string() }));
-    let mut not_real = sentinels
-        .chain(subtotals(&labels, &measures))
-        .filter(|rule| hints.column(&table.name, &rule.column).not_real.is_none())
-        .collect_vec();
-    for column in &table.columns {
-        not_real
-            .extend(hint(column).not_real.into_iter().flatten().map(|is| Match { column: column.name.clone(), is }));
-    }
     Ok(Meaning {
         last_period: times
             .as_ref()
@@ -117,8 +111,29 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
         time,
         panel,
         links,
-        not_real,
+        not_real: not_real(table, hints, subtotals(&labels, &measures)),
     })
+}
+
+fn not_real(table: &TableProfile, hints: &Hints, subtotals: Vec<Match>) -> Vec<Match> {
+    let sentinels = table.warnings.iter().filter(|warning| warning.kind == WarningKind::Sentinel);
+    let sentinels =
+        sentinels.filter_map(|warning| Some(Match { column: warning.column.clone()?, is: warning.value.to_string() }));
+    let mut not_real = sentinels
+        .chain(subtotals)
+        .filter(|rule| hints.column(&table.name, &rule.column).not_real.is_none())
+        .collect_vec();
+    for column in &table.columns {
+        not_real.extend(
+            hints
+                .column(&table.name, &column.name)
+                .not_real
+                .into_iter()
+                .flatten()
+                .map(|is| Match { column: column.name.clone(), is }),
+        );
+    }
+    not_real
 }
 
 /// When things happened: the fullest time column that starts earliest, as an order comes before its delivery.
@@ -130,6 +145,7 @@ fn main_time(table: &TableProfile) -> Option<String> {
     let key = |column: &&ColumnProfile| {
         (
             has(&column.name, NO_EVENT),
+            has(&column.name, END),
             !column.kind.is_temporal(),
             column.nulls * 10 / table.rows,
             column.max.to_string(),
@@ -181,9 +197,23 @@ fn is_running_total(name: &str, values: &Variable, histories: &[Vec<usize>]) -> 
         && (is_named || (0.0..0.2).contains(&quantile(&sorted(starts), 0.5)))
 }
 
+/// An overall rate lies between those of its parts, where a sum would lie above both.
+fn is_average(whole: &Variable, measures: &[Loaded]) -> bool {
+    let parts = measures.iter().map(|(_, own)| own.numbers()).filter(|own| !std::ptr::eq(*own, whole.numbers()));
+    parts.array_combinations().any(|[a, b]| {
+        let rows = itertools::izip!(whole.numbers(), a, b).filter(|(own, a, b)| !(*own + *a + *b).is_nan() && a != b);
+        let rows = rows.take(200).map(|(own, a, b)| ((a.min(*b)..=a.max(*b)).contains(own), a > b)).collect_vec();
+        let (between, above) = (rows.iter().filter(|row| row.0).count(), rows.iter().filter(|row| row.1).count());
+        rows.len() >= 15 && between * 10 >= rows.len() * 9 && above.min(rows.len() - above) * 10 >= rows.len()
+    })
+}
+
 fn adds_up_to(steps: &Variable, total: &Variable, histories: &[Vec<usize>]) -> bool {
     let (steps, total) = (steps.numbers(), total.numbers());
-    let gaps = histories.iter().flat_map(|rows| rows.iter().tuple_windows()).map(|(&a, &b)| (total[b] - total[a]) / steps[b] - 1.0);
+    let gaps = histories
+        .iter()
+        .flat_map(|rows| rows.iter().tuple_windows())
+        .map(|(&a, &b)| (total[b] - total[a]) / steps[b] - 1.0);
     let gaps = sorted(gaps.filter(|gap| gap.is_finite()).map(f64::abs).take(200));
     quantile(&gaps, 0.8) < 1e-3
 }
@@ -214,10 +244,13 @@ fn subtotals(labels: &[Loaded], measures: &[Loaded]) -> Vec<Match> {
         let exact = |(_, values): &Loaded| {
             let cells = by_group(values.numbers(), groups, None);
             let all = Moments::all(&cells);
-            cells.iter().position(|own| own.cases * 4.0 <= all.cases && all.sum() > 500.0 && (2.0 * own.sum() / all.sum() - 1.0).abs() < 1e-7)
+            cells.iter().position(|own| {
+                own.cases * 4.0 <= all.cases && all.sum() > 500.0 && (2.0 * own.sum() / all.sum() - 1.0).abs() < 1e-7
+            })
         };
         let unnamed = || measures.iter().take(MAX_RELATED).find_map(exact);
-        let named = if named.is_empty() && (4..=500).contains(&groups.len()) { unnamed().into_iter().collect() } else { named };
+        let named =
+            if named.is_empty() && (4..=500).contains(&groups.len()) { unnamed().into_iter().collect() } else { named };
         let adds_up = |(_, values): &Loaded| {
             let cells = by_group(values.numbers(), groups, None);
             let (own, all) = (Moments::all(named.iter().map(|&group| &cells[group])), Moments::all(&cells));

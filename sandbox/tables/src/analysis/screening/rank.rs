@@ -167,7 +167,7 @@ impl Lead {
         let is_echo = self.families.len() > 1
             && self.families.len() == told.families.len()
             && matches!(differing[..], [(own, other)] if self.kin.contains(own) && self.kin.contains(other));
-        let of_topic = if self.is_gap && told.is_gap { 0.7 } else { 1.0 }
+        let of_topic = if self.is_gap && told.is_gap { 0.4 } else { 1.0 }
             * if self.recipe.table.is_some() && self.recipe.table == told.recipe.table { 0.85 } else { 1.0 };
         of_topic
             * match (self.class, told.class) {
@@ -208,6 +208,8 @@ impl Lead {
                 (Class::Description, Class::Description) if is_same_kind => 0.75 * 0.55f64.powi(repeats as i32),
                 (Class::Within | Class::Interaction, Class::Within | Class::Interaction) if shared.len() == 2 => 0.55,
                 (Class::Within | Class::Interaction, _) => 1.0,
+                // Measures that all go closely together are one story.
+                (Class::Pair, Class::Pair) if is_same_kind && repeats > 0 && self.score.min(told.score) > 0.5 => 0.65,
                 // The same thing explained again is less news than a column that explains several.
                 _ => {
                     (if repeats > 0 && self.families[0] == told.families[0] {

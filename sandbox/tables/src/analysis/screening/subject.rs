@@ -175,19 +175,24 @@ impl<'a> Subject<'a> {
         self.complete(recipe, extra)
     }
 
+    /// Copies of a row are no evidence, and a finding that they make is none.
+    pub fn attempt(&self, frame: &Frame, recipe: Recipe) -> Option<(Recipe, Found)> {
+        let (recipe, found) = attempt(frame, recipe)?;
+        let Some((_, rule)) = self.repeats().filter(|_| found.size > 0.0 && found.p.is_none_or(|p| p < 0.05)) else {
+            return Some((recipe, found));
+        };
+        let (_, once) = attempt(frame, Recipe { omit: [&recipe.omit[..], &[rule]].concat(), ..recipe.clone() })?;
+        let is_as_large = (once.number("effect") / found.number("effect") - 1.0).abs() < 0.2
+            || (once.size / found.size - 1.0).abs() < 0.03;
+        let is_alike =
+            ["top_group", "top_value"].iter().all(|&fact| once.output.facts.get(fact) == found.output.facts.get(fact));
+        (is_as_large && is_alike).then(|| (recipe, Found { p: found.p.zip(once.p).map(|(a, b)| a.max(b)), ..found }))
+    }
+
     /// Runs a relation's recipe. Averaging by entity would blur a category that varies within one, so then the rows are
     /// told of as they are, and the entities, each by its first row, must agree.
     pub fn relation(&self, analysis: Analysis) -> Option<(Recipe, Found)> {
-        let (recipe, mut found) = attempt(self.sample(), self.recipe(analysis, None, &[]))?;
-        if let Some((_, rule)) = self.repeats() {
-            // Copies are no evidence, and a finding that they make is none.
-            let (_, once) =
-                attempt(self.sample(), Recipe { omit: [&recipe.omit[..], &[rule]].concat(), ..recipe.clone() })?;
-            let is_as_large = (once.number("effect") / found.number("effect") - 1.0).abs() < 0.15
-                || (once.size / found.size - 1.0).abs() < 0.03;
-            (is_as_large && once.output.facts.get("top_group") == found.output.facts.get("top_group")).then_some(())?;
-            found.p = found.p.zip(once.p).map(|(a, b)| a.max(b));
-        }
+        let (recipe, found) = self.attempt(self.sample(), self.recipe(analysis, None, &[]))?;
         let terms = recipe.subjects().into_iter().filter_map(|name| self.term(name)).collect_vec();
         let is_fixed = |name: &&str| {
             let both = recipe
@@ -316,7 +321,8 @@ impl<'a> Subject<'a> {
             .filter(|name| self.term(name).is_some_and(|term| term.is_outcome))
             .map(family)
             .collect();
-        let sources = recipe.subjects().into_iter().flat_map(|name| Derived::sources(&recipe.derive, name)).collect_vec();
+        let sources =
+            recipe.subjects().into_iter().flat_map(|name| Derived::sources(&recipe.derive, name)).collect_vec();
         let formulas = self
             .meaning
             .formulas

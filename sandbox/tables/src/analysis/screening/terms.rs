@@ -7,7 +7,7 @@ use sonde_protocol::{
 };
 
 use super::formulas::is_part_of;
-use super::vocabulary::{MONEY, NO_EVENT, PRICE, QUANTITY, SCORE, TALLY, has, is_outcome};
+use super::vocabulary::{END, MONEY, NO_EVENT, PRICE, QUANTITY, SCORE, START, TALLY, has, is_outcome};
 use crate::analysis::Result;
 use crate::analysis::data::Frame;
 
@@ -108,7 +108,9 @@ fn use_of(column: &ColumnProfile, rows: usize) -> Option<Use> {
         Role::Constant => None,
         _ if is_flag => Some(Use::Flag),
         Role::Measure if column.kind.is_numeric() && !column.sensitive => Some(Use::Measure),
-        Role::Category if column.kind.is_numeric() && column.distinct >= 4 && has(&column.name, SCORE) => Some(Use::Measure),
+        Role::Category if column.kind.is_numeric() && column.distinct >= 4 && has(&column.name, SCORE) => {
+            Some(Use::Measure)
+        }
         Role::Category | Role::Id
             if column.distinct <= MAX_GROUPS
                 && repeats >= if column.distinct > 12 { 4.0 } else { 2.0 }
@@ -238,6 +240,13 @@ fn add_durations(listing: &mut Listing, frame: &Frame, table: &TableProfile) -> 
             .map(|(start, end)| end - start)
             .filter(|gap| !gap.is_nan())
             .collect_vec();
+        let is_named = has(&from.name, START) && has(&to.name, END) && !has(&to.name, START) && !has(&from.name, END);
+        if is_named && gaps.iter().any(|&gap| gap <= -1.0) {
+            listing.define(
+                format!("{} is before {}", to.name, from.name),
+                Formula::IsBefore(vec![to.name.clone(), from.name.clone()]),
+            );
+        }
         let is_duration = gaps.iter().filter(|&&gap| gap > -1.0).count() * 10 >= gaps.len() * 9
             && gaps.iter().filter(|&&gap| gap > 0.0).count() * 4 >= gaps.len();
         if is_duration && !gaps.iter().all_equal() && added < 3 {

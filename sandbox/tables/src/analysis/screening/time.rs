@@ -9,7 +9,7 @@ use super::scan::Scores;
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
 use super::time_scan;
-use super::vocabulary::{CALENDAR, NO_EVENT, has};
+use super::vocabulary::{CALENDAR, END, NO_EVENT, has};
 use crate::analysis::data::Frame;
 use crate::analysis::recipes::periods::{Span, calendar, days};
 use crate::analysis::stats::Line;
@@ -42,10 +42,13 @@ pub fn leads(subject: &Subject, ledger: &mut Ledger) -> Vec<Lead> {
 fn times<'a>(subject: &'a Subject) -> Vec<&'a str> {
     let mut times = subject.time().into_iter().collect_vec();
     let is_open = subject.hints.time.is_none() && subject.meaning.panel.is_none();
-    let others =
-        subject.profile.columns.iter().filter(|column| {
-            is_open && column.role == Role::Time && column.distinct >= 12 && !has(&column.name, NO_EVENT)
-        });
+    let others = subject.profile.columns.iter().filter(|column| {
+        is_open
+            && column.role == Role::Time
+            && column.distinct >= 12
+            && !has(&column.name, NO_EVENT)
+            && !has(&column.name, END)
+    });
     for other in others.take(10) {
         let follows = |time: &&str| {
             subject
@@ -55,7 +58,11 @@ fn times<'a>(subject: &'a Subject) -> Vec<&'a str> {
                 .zip(subject.sample().get(&other.name).ok())
                 .is_none_or(|(a, b)| Line::of(a.scores(), b.scores()).r().abs() > 0.5)
         };
-        if times.len() < MAX_TIMES && !times.iter().any(follows) {
+        let is_end = subject
+            .derive
+            .iter()
+            .any(|derived| matches!(&derived.formula, Formula::DaysBetween(ends) if ends.contains(&other.name)));
+        if times.len() < MAX_TIMES && !is_end && !times.iter().any(follows) {
             times.push(&other.name);
         }
     }
@@ -274,7 +281,7 @@ impl Search<'_> {
             line.panel.take_if(|_| frame.rows < self.subject.profile.rows);
         }
         let extended = frame.extended(&extra);
-        let (_, found) = attempt(extended.as_ref().unwrap_or(frame), tried)?;
+        let (_, found) = self.subject.attempt(extended.as_ref().unwrap_or(frame), tried)?;
         (found.size > 0.0 && found.p.is_none_or(|p| p < 0.05)).then_some((recipe, found))
     }
 }

@@ -10,8 +10,9 @@ use super::rank::{Class, Lead, Ledger};
 use super::scan::{self, Hunch, Scan};
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
-use super::vocabulary::{MONEY, PRICE, QUANTITY, are_akin, has, mentions};
+use super::vocabulary::{DURATION, MONEY, PRICE, QUANTITY, RATIO, are_akin, has, mentions};
 use crate::analysis::Result;
+use crate::analysis::data::Variable;
 use crate::analysis::stats::{Line, by_group};
 use crate::analysis::study::Found;
 
@@ -31,7 +32,7 @@ pub fn run(subject: &mut Subject, ledger: &mut Ledger) -> Result<Vec<Lead>> {
     ledger.count(Class::Interaction, scan.tested_triples);
     let pairs = shortlist(subject, &scan.pairs, MAX_PAIRS).into_par_iter().filter_map(|hunch| {
         let (explained, factor) = (&subject.terms[hunch.terms[0]], &subject.terms[hunch.terms[1]]);
-        let (recipe, found) = subject.relation(pair_analysis(explained, factor, subject.sample().rows))?;
+        let (recipe, found) = subject.relation(pair_analysis(subject, explained, factor))?;
         let score = found.size * interest(subject, explained, factor, &found);
         (found.p? < 0.05).then_some((hunch, recipe, found, score))
     });
@@ -61,9 +62,18 @@ pub fn run(subject: &mut Subject, ledger: &mut Ledger) -> Result<Vec<Lead>> {
 
 fn join_families(subject: &mut Subject, scan: &Scan) -> Result<()> {
     for hunch in scan.pairs.iter().filter(|hunch| hunch.size > 0.8) {
+        let is_duration = |term: &Term| has(&term.name, DURATION);
         let [a, b] = [0, 1].map(|side| &subject.terms[hunch.terms[side]]);
         let (own, other) = (subject.sample().get(&a.name)?, subject.sample().get(&b.name)?);
         let is_same = match (a.role, b.role) {
+            (Use::Measure, Use::Measure)
+                if is_duration(a) != is_duration(b)
+                    && [a, b]
+                        .iter()
+                        .any(|term| matches!(subject.formula(&term.name), Some(Formula::DaysBetween(_)))) =>
+            {
+                false
+            }
             (Use::Measure, Use::Measure) => {
                 hunch.size >= 0.88 && are_akin(&a.name, &b.name)
                     || Line::of(own.scores(), other.scores()).r().abs() >= SAME + 0.015
@@ -93,9 +103,14 @@ fn join_families(subject: &mut Subject, scan: &Scan) -> Result<()> {
         // A family is told of by its first member, or by the whole that the others are parts of.
         let is_whole =
             |family: usize| subject.terms.iter().any(|term| term.weight.as_ref() == Some(&subject.terms[family].name));
+        // A recorded duration may have a zero where a date is missing, and the derived one has none.
+        let is_derived =
+            |family: usize| matches!(subject.formula(&subject.terms[family].name), Some(Formula::DaysBetween(_)));
+        let gaps = |variable: &Variable| variable.numbers().iter().filter(|value| value.is_nan()).count();
+        let is_cleaner = |family: usize| is_derived(family) && gaps(&own) != gaps(&other);
         let [kept, joined] = [a.family, b.family]
             .into_iter()
-            .sorted_by_key(|&family| (!is_whole(family), family))
+            .sorted_by_key(|&family| (!is_whole(family), !is_cleaner(family), family))
             .collect_array()
             .expect("there are two");
         if is_same && [a, b].iter().all(|term| Some(&term.name) != subject.hints.target.as_ref()) {
@@ -141,7 +156,9 @@ fn shortlist<'h>(subject: &Subject, hunches: &'h [Hunch], most: usize) -> Vec<&'
     ranked.filter(has_room).take(most).collect()
 }
 
-fn pair_analysis(explained: &Term, factor: &Term, rows: usize) -> Analysis {
+fn pair_analysis(subject: &Subject, explained: &Term, factor: &Term) -> Analysis {
+    let (rows, is_load) =
+        (subject.sample().rows, matches!(subject.formula(&explained.name), Some(Formula::RowsPer(_))));
     let (own, other) = (explained.name.clone(), factor.name.clone());
     match (explained.role, factor.role) {
         (Use::Category, _) => Analysis::Associate { column: own, by: other },
@@ -150,7 +167,7 @@ fn pair_analysis(explained: &Term, factor: &Term, rows: usize) -> Analysis {
             measure: own,
             by: other,
             min_rows: if explained.entity.or(factor.entity).is_some() {
-                3
+                if is_load { 1 } else { 3 }
             } else {
                 (rows / 50).clamp(3, if factor.levels > 12 { 10 } else { 5 }) as u16
             },
@@ -170,16 +187,22 @@ fn interest(subject: &Subject, explained: &Term, factor: &Term, found: &Found) -
     let is_expected =
         are_akin(&explained.name, &factor.name) && found.size > 0.5 || are_measures && found.size > 0.6 && is_part();
     // A running total goes with what it adds up, and a parent's total with its children's amounts.
-    let is_running = [explained, factor].iter().any(|term| matches!(subject.formula(&term.name), Some(Formula::Latest(_))));
+    let is_running =
+        [explained, factor].iter().any(|term| matches!(subject.formula(&term.name), Some(Formula::Latest(_))));
     let is_sum = are_measures
         && (is_running && found.size > 0.6
-            || factor.via.is_some() && has(&factor.name, "total sum amount") && [MONEY, PRICE, QUANTITY].iter().any(|list| has(&explained.name, list)));
+            || factor.via.is_some()
+                && has(&factor.name, "total sum amount")
+                && [MONEY, PRICE, QUANTITY].iter().any(|list| has(&explained.name, list)));
     let order = |term: &Term| subject.terms.iter().position(|own| own.name == term.name);
     [
         (explained.is_outcome, if explained.role == Use::Measure { 1.4 } else { 2.0 }),
         (
             factor.is_outcome,
-            if is_gap {
+            if is_gap
+                || matches!(subject.formula(&explained.name), Some(Formula::DaysBetween(_)))
+                    && factor.role == Use::Measure
+            {
                 1.5
             } else if factor.role == Use::Measure {
                 0.3
@@ -191,10 +214,15 @@ fn interest(subject: &Subject, explained: &Term, factor: &Term, found: &Found) -
         (explained.weight.is_some(), 1.2),
         (explained.role == Use::Measure && subject.formula(&explained.name).is_some() && explained.via.is_none(), 1.1),
         (explained.via.is_some(), if explained.role == Use::Measure { 0.0 } else { 0.6 }),
-        (explained.role != Use::Measure && factor.role == Use::Measure && !explained.is_outcome && !is_gap, 0.75),
+        (
+            explained.role != Use::Measure && factor.role == Use::Measure && !explained.is_outcome && !is_gap,
+            if explained.role == Use::Rate { 0.3 } else { 0.75 },
+        ),
+        // That a large entity has much of everything is no news.
+        (subject.meaning.panel.as_ref() == Some(&factor.name) && !has(&explained.name, RATIO), 0.45),
         (is_gap, 0.95),
         (is_expected, 0.3),
-(is_sum, 0.0),
+        (is_sum, 0.0),
         (is_gap && subject.meaning.panel.is_some(), 0.4),
         // What is very strong is seldom a surprise.
         (
@@ -255,17 +283,19 @@ fn look_behind(
         return vec![subject.lead(within, &tested, own)];
     }
     // Of two columns that overlap, only the weaker is explained by the other.
-    let held = thirds.iter().filter(|&&third| scan.strength(third, y) > hunch.size).filter_map(|&third| {
+    let held = thirds.iter().filter(|&&third| scan.strength(third, y) > 0.85 * hunch.size).filter_map(|&third| {
         let mut own = recipe.clone();
         let (Analysis::Compare { holding, .. } | Analysis::Correlate { holding, .. }) = &mut own.analysis else {
             return None;
         };
         *holding = Some(terms[third].name.clone());
         let (own, found) = attempt(subject.sample(), subject.complete(own, &[]))?;
-        Some((own, found.number("left_when_held"))).filter(|(_, left)| *left < 0.6)
+        let is_reversed = found.output.facts.get("is_reversed") == Some(&true.into());
+        Some((own, if is_reversed { -1.0 } else { found.number("left_when_held").max(0.0) }))
+            .filter(|(_, left)| *left < 0.6)
     });
-    if let Some((own, left)) = held.take(2).min_by(|a, b| a.1.total_cmp(&b.1)) {
-        (recipe, score) = (own, score * (0.45 + 0.7 * left.max(0.0)));
+    if let Some((own, left)) = held.take(3).min_by(|a, b| a.1.total_cmp(&b.1)) {
+        (recipe, score) = (own, score * if left < 0.0 { 1.3 } else { 0.45 + 0.7 * left });
     }
     vec![subject.lead(recipe, found, score)]
 }
@@ -294,7 +324,7 @@ fn interaction(subject: &Subject, scan: &Scan, hunch: &Hunch) -> Option<Lead> {
         (measure.is_outcome, 1.7),
         (are_tangled, 0.3),
         (is_backwards, 0.1),
-(!measure.is_outcome && terms.iter().any(|term| term.is_outcome && term.role != Use::Measure), 0.6),
+        (!measure.is_outcome && terms.iter().any(|term| term.is_outcome && term.role != Use::Measure), 0.6),
         (is_sized, 0.4),
         (measure.via.is_some(), 0.5),
     ];

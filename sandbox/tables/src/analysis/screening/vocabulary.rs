@@ -16,6 +16,10 @@ pub const OUTCOME: &str =
     "churn default fraud success failure fault faulty target label outcome result win won late spam sick y";
 pub const CALENDAR: &str = "year yr month quarter week weekday day dow hour season weekend date time period";
 pub const SUBTOTAL: &str = "total totals subtotal all overall world";
+pub const DURATION: &str = "time days hours minutes seconds duration age length ttr tenure";
+pub const START: &str = "opened open start started created begin ordered order admitted submitted";
+pub const END: &str =
+    "closed close end ended resolved finished completed shipped delivered discharged processed due expiry expiration";
 pub const NO_EVENT: &str = "birth dob born updated modified";
 
 pub fn has(name: &str, list: &str) -> bool {

@@ -1,0 +1,175 @@
+//! All that a model is shown of the data. Under *schema only*, this is where values are held back.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+use sonde_protocol::{
+    Approach, ColumnProfile, ColumnType, Facts, Failure, MASK, Output, Program, Role, Snapshot, TableProfile, Value,
+    head, masked, tail,
+};
+
+use crate::gather::MAX_TABLES;
+use crate::prompts::{literal, quoted};
+use crate::text::citable;
+use crate::{Embed, Run};
+
+const MAX_COLUMNS: usize = 300;
+/// Past this many columns, each gets its name and type only.
+const MAX_DETAILED_COLUMNS: usize = 80;
+const MAX_TURNS: usize = 6;
+const MAX_RECALLED_FACTS: usize = 20;
+
+/// What a run needs to know beside its question.
+#[derive(Clone, Copy)]
+pub struct Briefing<'a> {
+    pub snapshot: &'a Snapshot,
+    pub approach: Approach,
+    /// SQL runs on the source's own Postgres.
+    pub is_live: bool,
+    pub embedder: &'a dyn Embed,
+}
+
+/// An earlier question of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    pub question: String,
+    pub program: Option<Program>,
+    /// None if it failed, or if the data has changed since.
+    pub output: Option<Output>,
+}
+
+impl Run {
+    /// The conversation that a follow-up to this run continues.
+    pub fn turns(&self) -> Vec<Turn> {
+        let output = self.output().cloned();
+        let own = Turn {
+            question: self.question.text.clone(),
+            program: output.as_ref().and(self.program()).cloned(),
+            output,
+        };
+        self.earlier.iter().cloned().chain([own]).tail(MAX_TURNS).collect()
+    }
+}
+
+/// A briefing, as one model may see it.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub briefing: Briefing<'a>,
+    pub shows_values: bool,
+}
+
+impl View<'_> {
+    pub fn new<'a>(briefing: Briefing<'a>, model: &impl sonde_llm::Chat) -> View<'a> {
+        View { briefing, shows_values: !model.is_schema_only() }
+    }
+
+    /// `values`, with what `data.md` needs to describe the named tables, or else the largest.
+    pub fn with_data(&self, names: &[String], mut values: Json) -> Json {
+        let Snapshot { profile, screening, .. } = self.briefing.snapshot;
+        let all = profile.tables.iter().enumerate();
+        let tables = match names {
+            [] => all.k_largest_by_key(MAX_TABLES, |(_, table)| table.rows).sorted_by_key(|own| own.0).collect_vec(),
+            _ => all.filter(|(_, table)| names.contains(&table.name)).collect(),
+        };
+        let is_detailed = tables.iter().map(|(_, table)| table.columns.len()).sum::<usize>() <= MAX_DETAILED_COLUMNS;
+        let joins = tables.iter().flat_map(|&(index, table)| {
+            let links = screening.meanings.get(index).into_iter().flat_map(|meaning| &meaning.links);
+            links
+                .filter(|link| tables.iter().any(|(_, parent)| parent.name == link.table))
+                .map(|link| [&table.name, &link.from, &link.table, &link.to].map(|name| quoted(name)))
+        });
+        values["joins"] = json!(joins.collect_vec());
+        values["tables"] = tables.iter().map(|(_, table)| self.table(table, is_detailed)).collect();
+        values["has_many"] = (profile.tables.len() > 1).into();
+        values["description"] = self.description(profile.description.as_deref()).into();
+        values
+    }
+
+    /// The same for a run, with its question and what went before it.
+    pub fn of_run(&self, run: &Run, mut values: Json) -> Json {
+        values["question"] = run.question.text.as_str().into();
+        values["columns"] = run.question.columns.iter().map(|name| quoted(name)).collect();
+        values["earlier"] = run.earlier.iter().map(|turn| self.turn(turn)).collect();
+        self.with_data(&run.tables, values)
+    }
+
+    fn description(&self, text: Option<&str>) -> Option<String> {
+        text.filter(|_| self.briefing.approach.descriptions).map(|text| quoted(&head(text, 400)))
+    }
+
+    fn table(&self, table: &TableProfile, is_detailed: bool) -> Json {
+        let columns =
+            table.columns.iter().take(MAX_COLUMNS).map(|column| self.column(column, is_detailed)).collect_vec();
+        let rows = if self.shows_values { self.briefing.approach.sample_rows.into() } else { 0 };
+        let sample =
+            table.sample.rows.iter().take(rows).map(|row| row.iter().take(MAX_COLUMNS).map(literal).join(", "));
+        json!({
+            "name": quoted(&table.name), "rows": table.rows, "description": self.description(table.description.as_deref()),
+            "columns": columns, "sample": sample.collect_vec(),
+        })
+    }
+
+    fn column(&self, column: &ColumnProfile, is_detailed: bool) -> String {
+        let mut parts = vec![column.kind.to_string()];
+        if self.shows_values && is_detailed && !column.sensitive && column.distinct > 0 {
+            let examples = |count| column.commonest.iter().take(count).map(|common| literal(&common.value)).join(", ");
+            parts.extend(match column.kind {
+                _ if column.role == Role::Category && column.distinct <= 6 => Some(format!("one of {}", examples(6))),
+                ColumnType::String if column.commonest.is_empty() => Some(format!("such as {}", literal(&column.min))),
+                ColumnType::String => Some(format!("such as {}", examples(2))),
+                _ if column.role == Role::Id => None,
+                _ => Some(format!("{} to {}", literal(&column.min), literal(&column.max))),
+            });
+        }
+        parts.extend((is_detailed && column.nulls > 0).then(|| "some missing".into()));
+        parts.extend(self.description(column.description.as_deref()));
+        format!("{}: {}", quoted(&column.name), parts.join(", "))
+    }
+
+    /// Sonde's own questions and recipes may name a segment by its label.
+    pub fn question(&self, text: &str, program: Option<&Program>) -> String {
+        match program {
+            Some(Program::Recipe(recipe)) if !self.shows_values => {
+                quoted(&format!("{}: {}", <&str>::from(&recipe.analysis), recipe.columns().join(", ")))
+            }
+            _ => quoted(text),
+        }
+    }
+
+    fn turn(&self, turn: &Turn) -> Json {
+        let program =
+            turn.program.as_ref().filter(|program| self.shows_values || !matches!(program, Program::Recipe(_)));
+        let facts = turn.output.iter().flat_map(|output| self.facts(&citable(output))).take(MAX_RECALLED_FACTS);
+        json!({
+            "question": self.question(&turn.question, turn.program.as_ref()),
+            "language": program.map(Program::language),
+            "program": program.map(|program| head(&program.text(), 3000).replace("</", "<\\/")),
+            "facts": facts.collect_vec(),
+        })
+    }
+
+    /// Names and values. A model cites facts by name, so it loses little by not seeing a personal value.
+    pub fn facts(&self, facts: &Facts) -> Vec<(String, String)> {
+        let columns = self.briefing.snapshot.profile.tables.iter().flat_map(|table| &table.columns);
+        let personal = columns.filter(|column| column.sensitive).map(|column| column.name.as_str()).collect_vec();
+        let show = |name: &str, value: &Value| {
+            let (column, text) = (name.split('[').next().unwrap_or(name), masked(&value.to_string()));
+            match value {
+                _ if personal.iter().any(|own| own.eq_ignore_ascii_case(column)) => quoted(MASK),
+                Value::Text(_) | Value::Integer(_) if text != value.to_string() => literal(&text.into()),
+                _ => literal(value),
+            }
+        };
+        let shown = facts.iter().filter(|(name, _)| self.shows_values && masked(name) == **name);
+        shown.map(|(name, value)| (quoted(name).trim_matches('"').to_owned(), show(name, value))).collect()
+    }
+
+    /// A message or a traceback may quote a cell.
+    pub fn failure(&self, failure: &Failure, has_run: bool) -> Json {
+        if has_run && !self.shows_values {
+            return json!({"reason": failure.reason});
+        }
+        let traceback = tail(&masked(&failure.traceback), 1200).replace("</", "<\\/");
+        json!({"reason": failure.reason, "message": quoted(&masked(&failure.message)), "traceback": traceback})
+    }
+}

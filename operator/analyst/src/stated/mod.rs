@@ -1,0 +1,92 @@
+//! A value that a model's program states, and does not compute from the data, is no fact.
+
+mod python;
+mod sql;
+
+use itertools::Itertools;
+use sonde_protocol::{Facts, Failure, Output, Program, Reason, Value};
+
+use crate::gate;
+use crate::validate::parsing;
+
+#[derive(Default)]
+pub struct Stated {
+    /// The constants that reach the result.
+    values: Vec<Value>,
+    uses_data: bool,
+}
+
+impl Stated {
+    pub fn of(program: &Program) -> Self {
+        let find = || match program {
+            Program::Python(source) => python::stated(source),
+            Program::Sql(query) => sql::stated(query),
+            Program::Recipe(_) => None,
+        };
+        parsing(program, find).flatten().unwrap_or(Self { values: Vec::new(), uses_data: true })
+    }
+
+    pub fn refusal(&self) -> Option<Failure> {
+        (!self.uses_data).then(|| Failure::new(Reason::Rejected, "the program does not use the given data"))
+    }
+
+    /// The output without what was stated. A number from the question may be said again.
+    pub fn taken_from(&self, mut output: Output, question: &str) -> Result<Output, Failure> {
+        let is_own = |value: &&Value| gate::pass(&value.to_string(), &Facts::new(), question).is_err();
+        let own = self.values.iter().filter(is_own).collect_vec();
+        let is_stated = |value: &Value| {
+            own.iter().any(|stated| match (stated, value) {
+                (Value::Text(part), Value::Text(text)) => text.contains(part.as_str()),
+                _ => stated.as_number().zip(value.as_number()).is_some_and(|(a, b)| (a - b).abs() <= 1e-9 * a.abs()),
+            })
+        };
+        output.facts.retain(|_, value| !is_stated(value));
+        if let Some(table) = &mut output.table {
+            // In a table of several rows, a short text is a row's label.
+            let is_label = |value: &Value| {
+                table.rows.len() > 1 && matches!(value, Value::Text(text) if text.split(' ').count() < 3)
+            };
+            let is_kept = |column: usize| {
+                let stated = table.rows.iter().filter(|row| is_stated(&row[column]) && !is_label(&row[column]));
+                stated.count() * 2 <= table.rows.len()
+            };
+            let kept = (0..table.columns.len()).filter(|&column| is_kept(column)).collect_vec();
+            table.columns = kept.iter().map(|&column| table.columns[column].clone()).collect();
+            table.rows.iter_mut().for_each(|row| *row = kept.iter().map(|&column| row[column].clone()).collect());
+        }
+        output.table.take_if(|table| table.columns.is_empty());
+        output
+            .checked()
+            .map_err(|_| Failure::new(Reason::Rejected, "the program states its answer, and does not compute it"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn left(program: &Program, facts: &str) -> Vec<String> {
+        let output = Output { facts: serde_json::from_str(facts).unwrap(), ..Output::default() };
+        Stated::of(program)
+            .taken_from(output, "How many are over 100?")
+            .map_or(Vec::new(), |own| own.facts.into_keys().collect())
+    }
+
+    #[test]
+    fn constants_that_reach_the_result_are_taken_out_and_others_are_not() {
+        let source = "x = 6 * 7\nn = 0\nfor _ in df.head(5):\n    n += 1\nresult = {'a': round(x), 'n': n, 'cut': 100, 't': f'up 73% to {n}'}";
+        let facts = r#"{"a": 42, "n": 5, "cut": 100, "t": "up 73% to 5"}"#;
+        assert_eq!(left(&Program::Python(source.into()), facts), ["n", "cut"]);
+        let query = "SELECT 7.5 AS a, COUNT(*) AS n FROM data LIMIT 5";
+        assert_eq!(left(&Program::Sql(query.into()), r#"{"a": 7.5, "n": 5}"#), ["n"]);
+    }
+
+    #[test]
+    fn a_program_must_use_the_given_data() {
+        let is_refused = |program| Stated::of(&program).refusal().is_some();
+        assert!(is_refused(Program::Python("df = pd.DataFrame({'x': [1, 2]})\nresult = df.x.mean()".into())));
+        assert!(is_refused(Program::Sql("SELECT AVG(x) FROM (VALUES (1), (2)) AS t(x)".into())));
+        assert!(!is_refused(Program::Python("df = df.dropna()\nresult = len(df)".into())));
+        assert!(!is_refused(Program::Python("def analyze(frame):\n    return len(frame)".into())));
+    }
+}

@@ -1,0 +1,70 @@
+//! The model that the environment names, and the flags for how it works.
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use sonde_llm::{Budget, Capped, Provider, Settings};
+use sonde_protocol::{Approach, Routing, Strategy};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "With a model")]
+pub struct ApproachFlags {
+    /// auto, sql or python [default: auto]
+    #[arg(long, value_parser = named::<Routing>)]
+    route: Option<Routing>,
+    /// script, function, plannedScript or plannedFunction [default: script]
+    #[arg(long, value_parser = named::<Strategy>)]
+    strategy: Option<Strategy>,
+    /// How many rows of each table the model is shown [default: 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=5))]
+    sample_rows: Option<u8>,
+    /// Do not show the model the descriptions of tables and columns.
+    #[arg(long)]
+    no_descriptions: bool,
+}
+
+impl ApproachFlags {
+    pub fn over(&self, approach: Approach) -> Approach {
+        Approach {
+            route: self.route.unwrap_or(approach.route),
+            strategy: self.strategy.unwrap_or(approach.strategy),
+            sample_rows: self.sample_rows.unwrap_or(approach.sample_rows),
+            descriptions: approach.descriptions && !self.no_descriptions,
+        }
+    }
+}
+
+fn named<T: DeserializeOwned>(text: &str) -> Result<T> {
+    Ok(serde_json::from_value(text.into())?)
+}
+
+fn variable<T>(name: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+    let name = format!("SONDE_LLM_{name}");
+    std::env::var(&name).ok().filter(|value| !value.is_empty()).map(|value| parse(&value)).transpose().context(name)
+}
+
+pub fn from_environment() -> Result<Option<Capped<Provider>>> {
+    let (preset, url, model) = (variable("PRESET", named)?, variable("URL", named)?, variable("MODEL", named)?);
+    ensure!(
+        (preset.is_some() || url.is_some()) == model.is_some(),
+        "set both SONDE_LLM_URL (or SONDE_LLM_PRESET) and SONDE_LLM_MODEL, or neither"
+    );
+    let Some(model) = model else { return Ok(None) };
+    let steps = |list: &str| {
+        let pairs =
+            list.split(',').map(|pair| pair.trim().split_once('=').context("write STEP=MODEL, separated by commas"));
+        pairs.map(|pair| pair.and_then(|(step, model)| Ok((named(step)?, model.to_owned())))).collect()
+    };
+    let settings = Settings {
+        preset,
+        url,
+        model,
+        steps: variable("STEPS", steps)?.unwrap_or_default(),
+        schema_only: variable("SCHEMA_ONLY", |text| Ok(text.parse()?))?.unwrap_or_default(),
+        api_key_env: Some("SONDE_LLM_API_KEY".into()),
+        max_tokens: variable("MAX_TOKENS", |text| Ok(text.parse()?))?.unwrap_or(Settings::default().max_tokens),
+        token_cap_field: variable("TOKEN_CAP_FIELD", named)?,
+        ..Settings::default()
+    };
+    let budget = variable("BUDGET", |text| Ok(text.parse()?))?.unwrap_or(Budget::default().dataset);
+    Ok(Some(Capped::new(Provider::new(settings)?, budget)))
+}

@@ -1,0 +1,30 @@
+//! Finds the run that a follow-up continues.
+
+use kube::ResourceExt;
+use sonde_crds::{ResearchQuestion, Verdict};
+use sonde_protocol::Reason;
+
+use super::settlement;
+use crate::context::Context;
+
+const MAX_CHAIN: usize = 1000;
+
+/// The record of the earlier question's run on `revision`, or why this question must wait.
+pub fn earlier(question: &ResearchQuestion, revision: &str, context: &Context) -> Result<Option<String>, Verdict> {
+    let Some(name) = question.spec.follow_up.as_ref().map(|earlier| &earlier.name) else { return Ok(None) };
+    let find = |name: &str| context.caches.questions.get(&question.namespace().unwrap_or_default(), name);
+    let earlier =
+        find(name).filter(|earlier| earlier.spec.dataset_ref == question.spec.dataset_ref).ok_or_else(|| {
+            Verdict::stalled(
+                Reason::QuestionNotFound,
+                format!("there is no ResearchQuestion {name:?} about the same Dataset"),
+            )
+        })?;
+    let mut chain = std::iter::successors(Some(earlier.clone()), |own| find(&own.spec.follow_up.as_ref()?.name));
+    if chain.nth(MAX_CHAIN).is_some() {
+        return Err(Verdict::stalled(Reason::NotAllowed, "followUp leads in a circle, or through too many questions"));
+    }
+    let settled = settlement(&earlier).filter(|(verdict, own, _)| own == revision && !verdict.reason.awaits_model());
+    let waiting = || Verdict::working(Reason::Queued, format!("waiting for the answer to ResearchQuestion {name:?}"));
+    settled.and_then(|(.., record)| record).map(Some).ok_or_else(waiting)
+}
