@@ -27,6 +27,15 @@ def conclusion(summary, *takeaways):
     return json.dumps({"summary": summary, "takeaways": takeaways})
 
 
+def narrative(summary):
+    return json.dumps({"summary": summary})
+
+
+def costing(tokens, text):
+    """A reply whose prompt is reported to have had that many tokens."""
+    return {"text": text, "tokens": tokens}
+
+
 class ScriptedModel:
     def __init__(self, folder):
         self._script, self._log = folder / "script.jsonl", folder / "requests.jsonl"
@@ -37,12 +46,19 @@ class ScriptedModel:
     def script(self, step, *replies, about=""):
         """Answers a step's requests that mention `about` with each reply in turn, and then with the last.
 
-        A reply is the model's text, or an HTTP status to fail with.
+        A reply is the model's text, the same from `costing`, or an HTTP status to fail with.
         """
         _append(self._script, {"step": step, "about": about, "replies": replies})
 
     def requests(self, step=None, about=""):
         return [each for each in _read(self._log) if step in (None, each["step"]) and about in each["prompt"]]
+
+    def steps(self, about=""):
+        return [request["step"] for request in self.requests(about=about)]
+
+    def prompt(self, step, about=""):
+        """Of the step's last request."""
+        return self.requests(step, about)[-1]["prompt"]
 
     def reply(self, request):
         with self._lock:
@@ -74,13 +90,15 @@ class _Handler(BaseHTTPRequestHandler):
                 "step": self.headers["X-Sonde-Step"],
                 "authorization": self.headers["Authorization"],
                 "model": body["model"],
+                "caps": {name: value for name, value in body.items() if name.startswith("max_")},
                 "prompt": "\n".join(message["content"] for message in body["messages"]),
             }
         )
         if isinstance(reply, int):
             return self._send(reply, {"error": {"message": "the script has no answer"}})
-        choice = {"index": 0, "message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
-        usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+        text, tokens = (reply["text"], reply["tokens"]) if isinstance(reply, dict) else (reply, 100)
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        usage = {"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20}
         return self._send(
             200, {"object": "chat.completion", "model": body["model"], "choices": [choice], "usage": usage}
         )

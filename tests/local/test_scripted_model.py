@@ -15,8 +15,8 @@ def test_the_model_writes_a_program_and_words_the_answer(sonde, orders, model):
 
     assert facts(answer) == {"top": "west", "rows": 600}
     assert "Of 600 orders, those from west are the dearest." in answer["answer"]
-    write, conclude = model.requests()
-    assert (write["step"], conclude["step"]) == ("write", "conclude")
+    assert model.steps() == ["route", "write", "conclude"]
+    (write,) = model.requests("write")
     assert (write["model"], write["authorization"]) == ("scripted", f"Bearer {API_KEY}")
     assert [words for words in (QUESTION, *orders.columns) if words not in write["prompt"]] == []
 
@@ -36,13 +36,13 @@ def test_a_failed_program_is_corrected_from_its_traceback(sonde, orders, model):
 @pytest.mark.parametrize(("flags", "attempts"), [([], 3), (["--max-attempts", 1], 1), (["--max-attempts", 4], 4)])
 def test_correction_stops_at_the_most_attempts_allowed(sonde, orders, model, flags, attempts):
     model.script("write", WRONG)
-    model.script("correct", *(program(f"result = {number} / 0") for number in range(5)))
+    model.script("correct", *(program(f"result = (len(df) + {number}) / 0") for number in range(5)))
     answer = sonde.ask(*flags)
 
     assert answer["status"] == "failed"
     assert [attempt["number"] for attempt in answer["attempts"]] == list(range(1, attempts + 1))
     assert "Traceback" in answer["attempts"][-1]["traceback"]
-    assert [request["step"] for request in model.requests()] == ["write", *["correct"] * (attempts - 1)]
+    assert model.steps() == ["route", "write", *["correct"] * (attempts - 1)]
 
 
 def test_a_reply_with_no_program_is_not_the_end(sonde, orders, model):

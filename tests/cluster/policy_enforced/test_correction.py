@@ -16,8 +16,8 @@ def namespaces(cluster, model):
     model.script("write", program(RIGHT.replace("amount", "price")), about=MENDED)
     model.script("correct", program(RIGHT), about=MENDED)
     model.script("conclude", conclusion("The {top} spends the most."), about=MENDED)
-    model.script("write", program("result = 1 / 0"), about=HOPELESS)
-    model.script("correct", program("result = 2 / 0"), program("result = 3 / 0"), about=HOPELESS)
+    model.script("write", program("result = len(df) / 0"), about=HOPELESS)
+    model.script("correct", program("result = df.size / 0"), program("result = df.ndim / 0"), about=HOPELESS)
 
     namespaces = {text: cluster.namespace("correction") for text in (MENDED, HOPELESS)}
     for text, namespace in namespaces.items():
@@ -35,7 +35,7 @@ def test_a_first_program_that_fails_yields_two_jobs_two_attempts_and_the_right_a
     assert "KeyError" in attempts[0]["traceback"]
     jobs = [job["metadata"]["name"] for job in namespace.seen("Job", "attempt")]
     assert sorted(jobs) == sorted(attempt["job"] for attempt in attempts)
-    assert [request["step"] for request in model.requests(about=MENDED)] == ["write", "correct", "conclude"]
+    assert model.steps(MENDED) == ["route", "write", "correct", "conclude"]
 
     mean = tables.orders().groupby("region")["amount"].mean().max()
     assert question["status"]["facts"] == {"top": "west", "mean": pytest.approx(mean)}
@@ -52,8 +52,8 @@ def test_a_run_stalls_after_three_attempts_and_shows_the_last_traceback(namespac
 
     assert is_stalled(analysis) and is_stalled(state["researchquestion/asked"])
     assert (condition(analysis)["reason"], analysis["status"]["attemptCount"]) == ("RuntimeError", 3)
-    assert "result = 3 / 0" in namespace.kubectl("describe", "srun", name).stdout
-    assert [request["step"] for request in model.requests(about=HOPELESS)] == ["write", "correct", "correct"]
+    assert "result = df.ndim / 0" in namespace.kubectl("describe", "srun", name).stdout
+    assert model.steps(HOPELESS) == ["route", "write", "correct", "correct"]
 
     def has_warning():
         return ("Warning", "RuntimeError") in [event[:2] for event in namespace.events(f"analysisrun/{name}")]

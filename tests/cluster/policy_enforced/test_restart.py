@@ -1,6 +1,6 @@
 from tests import manifests, tables
 from tests.cluster.namespace import is_ready, run_of
-from tests.scripted_model import program, proposal
+from tests.scripted_model import narrative, program, proposal
 
 FINISHED = "How many plants are there?"
 UNDER_WAY = "How tall is the tallest plant?"
@@ -9,6 +9,7 @@ UNDER_WAY = "How tall is the tallest plant?"
 def test_a_restart_of_the_operator_repeats_no_job_and_no_model_call(cluster, model):
     frame, namespace = tables.plants(), cluster.namespace("restart")
     model.script("propose", proposal({FINISHED: ["height"]}))
+    model.script("summarise", narrative("The soil matters."))
     # First, since the later prompt may recall the earlier question.
     model.script("write", program("import time\ntime.sleep(6)\nresult = df['height'].max()"), about=UNDER_WAY)
     model.script("write", program("result = len(df)"), about=FINISHED)
@@ -28,7 +29,7 @@ def test_a_restart_of_the_operator_repeats_no_job_and_no_model_call(cluster, mod
     assert is_ready(after["researchquestion/tallest"])
     assert run_of(after, "tallest")["status"]["facts"] == {"result": frame["height"].max()}
     assert (len(namespace.seen("Job", "source")), len(namespace.seen("Job", "attempt"))) == (1, 3)
-    assert [len(model.requests(step)) for step in ("propose", "write", "correct")] == [1, 2, 0]
+    assert [len(model.requests(step)) for step in ("propose", "route", "write", "correct")] == [1, 2, 2, 0]
     prompts = [request["prompt"] for request in model.requests()]
     assert len(prompts) == len(set(prompts))
     for key in (key for key in before if key.startswith(("researchquestion/", "analysisrun/"))):
