@@ -19,6 +19,9 @@ def derived(tables, source, frame, formula):
     match formula:
         case {"daysBetween": [start, end]}:
             return (frame[end] - frame[start]) / pd.Timedelta(days=1)
+        case {"isBefore": [first, second]}:
+            is_before = frame[first].dt.floor("D") < frame[second].dt.floor("D")
+            return is_before.astype("boolean").mask(frame[first].isna() | frame[second].isna())
         case {"product": [left, right]}:
             return frame[left] * frame[right]
         case {"ratio": [above, below]}:
@@ -65,8 +68,9 @@ def rows_of(tables, recipe, groupings):
     if "count" in recipe:
         frame = frame.loc[frame.index.repeat(frame[recipe["count"]])]
     frame = frame.assign(**{WEIGHT: frame[recipe["weight"]] if "weight" in recipe else 1.0})
+    frame = frame[frame[WEIGHT] > 0]
     if "entity" in recipe:
         frame = by_entity(frame, recipe["entity"], groupings)
         if not {"weight", "count"} & set(recipe):
             frame[WEIGHT] = 1.0
-    return frame[frame[WEIGHT] > 0].reset_index(drop=True)
+    return frame.reset_index(drop=True)

@@ -43,6 +43,7 @@ ANALYSES = [
 ROWS = [{"only": DESK}, {"omit": [DESK]}, {"doubt": [DESK]}, {"weight": "users"}, {"count": "users"}]
 FORMULAS = [
     {"daysBetween": ["opened", "closed"]},
+    {"isBefore": ["opened", "closed"]},
     {"product": ["hours", "users"]},
     {"ratio": ["cost", "users"]},
     {"isMissing": "score"},
