@@ -15,6 +15,10 @@ def program(source):
     return f"Here is the program.\n\n```python\n{source}\n```"
 
 
+def query(sql):
+    return f"```sql\n{sql}\n```"
+
+
 def route(way, plot=False):
     return json.dumps({"way": way, "plot": plot})
 

@@ -31,9 +31,9 @@ class CommandLine:
         self("run", *arguments, "--out", out)
         return Report(self.folder / out)
 
-    def run_manifest(self, *objects, path="manifest.yaml"):
+    def run_manifest(self, *objects, path="manifest.yaml", flags=()):
         (self.folder / path).write_text(yaml.safe_dump_all(objects))
-        return self.run("-f", path)
+        return self.run("-f", path, *flags)
 
     def ask(self, *flags, question="What is the answer?", file="orders.csv", **program):
         """Takes at most one of python, sql and recipe, and holds the exit code to the printed status."""
@@ -56,3 +56,7 @@ def reasons(answer):
 def facts(answer):
     assert answer["status"] == "succeeded", json.dumps(answer["attempts"], indent=2)
     return answer["facts"]
+
+
+def languages(answer):
+    return [attempt["language"] for attempt in answer["attempts"]]

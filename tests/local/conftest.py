@@ -4,6 +4,7 @@ import pytest
 
 from tests import tables
 from tests.local.command_line import CommandLine
+from tests.processes import ROOT, run
 from tests.scripted_model import ScriptedModel
 
 
@@ -29,3 +30,12 @@ def model(sonde, tmp_path_factory):
         sonde.use_model(f"http://127.0.0.1:{server.server_port}/v1", "scripted")
         yield model
         server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def postgres(tmp_path_factory):
+    """A superuser's URL."""
+    folder = tmp_path_factory.mktemp("postgres")
+    url = run(ROOT / "hack/postgres", "start", folder).stdout.strip()
+    yield url
+    run(ROOT / "hack/postgres", "stop", folder)
