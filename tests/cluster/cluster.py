@@ -93,6 +93,11 @@ class Cluster:
         dump = "PGPASSWORD=$PASSWORD pg_dump --data-only -h 127.0.0.1 -U sonde sonde"
         return self.system.kubectl("exec", "sonde-postgres-0", "-c", "postgres", "--", "sh", "-c", dump).stdout
 
+    def query(self, sql):
+        psql = 'PGPASSWORD=$PASSWORD psql -tA -h 127.0.0.1 -U sonde -c "$1" sonde'
+        command = ("exec", "sonde-postgres-0", "-c", "postgres", "--", "sh", "-c", psql, "sh", sql)
+        return self.system.kubectl(*command).stdout.strip()
+
     def stored_files(self, *words):
         """The files on the operator's volume that have one of the words in their path or content."""
         find = 'for word; do grep -rlF "$word" /var/lib/sonde; find /var/lib/sonde -type f -path "*$word*"; done; true'
