@@ -139,7 +139,11 @@ impl View<'_> {
     fn turn(&self, turn: &Turn) -> Json {
         let program =
             turn.program.as_ref().filter(|program| self.shows_values || !matches!(program, Program::Recipe(_)));
-        let facts = turn.output.iter().flat_map(|output| self.facts(&citable(output))).take(MAX_RECALLED_FACTS);
+        let facts = turn
+            .output
+            .iter()
+            .flat_map(|output| self.facts(&citable(output), turn.program.as_ref()))
+            .take(MAX_RECALLED_FACTS);
         json!({
             "question": self.question(&turn.question, turn.program.as_ref()),
             "language": program.map(Program::language),
@@ -148,14 +152,26 @@ impl View<'_> {
         })
     }
 
-    /// Names and values. A model cites facts by name, so it loses little by not seeing a personal value.
-    pub fn facts(&self, facts: &Facts) -> Vec<(String, String)> {
+    fn personal(&self) -> Vec<&str> {
         let columns = self.briefing.snapshot.profile.tables.iter().flat_map(|table| &table.columns);
-        let personal = columns.filter(|column| column.sensitive).map(|column| column.name.as_str()).collect_vec();
+        columns.filter(|column| column.sensitive).map(|column| column.name.as_str()).collect()
+    }
+
+    /// Then any text that comes out of the program may be such a value, under another name.
+    pub fn names_personal(&self, program: &Program) -> bool {
+        let text = program.text().to_lowercase();
+        self.personal().iter().any(|name| text.contains(&name.to_lowercase()))
+    }
+
+    /// Names and values. A model cites facts by name, so it loses little by not seeing a personal value.
+    pub fn facts(&self, facts: &Facts, program: Option<&Program>) -> Vec<(String, String)> {
+        let personal = self.personal();
+        let hides_text = program.is_some_and(|program| self.names_personal(program));
         let show = |name: &str, value: &Value| {
             let (column, text) = (name.split('[').next().unwrap_or(name), masked(&value.to_string()));
             match value {
                 _ if personal.iter().any(|own| own.eq_ignore_ascii_case(column)) => quoted(MASK),
+                Value::Text(_) if hides_text => quoted(MASK),
                 Value::Text(_) | Value::Integer(_) if text != value.to_string() => literal(&text.into()),
                 _ => literal(value),
             }

@@ -53,7 +53,8 @@ struct Draft {
 /// None if the model may see none of the facts, or misses at the number gate twice.
 pub async fn by_model(run: &mut Run, output: &Output, view: View<'_>, model: &impl Chat) -> Option<Insight> {
     let facts: Facts = citable(output).into_iter().take(MAX_SHOWN_FACTS).collect();
-    let shown = Some(view.facts(&facts)).filter(|shown| !shown.is_empty())?;
+    let shown = Some(view.facts(&facts, run.program().or(run.earlier.last().and_then(|turn| turn.program.as_ref()))))
+        .filter(|shown| !shown.is_empty())?;
     let question = run.earlier.iter().map(|turn| &turn.question).chain([&run.question.text]).tail(3).join(" Then: ");
     let messages = messages(
         "conclude.md",
@@ -85,7 +86,7 @@ fn listing(output: &Output) -> Text {
     let mut list = |opening: &str, entries: &mut dyn Iterator<Item = (&String, String, &Value)>| {
         for (index, (label, fact, value)) in entries.take(FACTS).enumerate() {
             text.say(if index == 0 { opening } else { ", " });
-            text.say(&format!("{} is ", if label == "result" { "the answer" } else { label }));
+            text.say(&format!("{} is ", spoken(label)));
             let is_id = ["_id", "Id", "ID"].iter().any(|end| label.ends_with(end)) || label == "id";
             text.cite(&fact, if is_id { value.to_string() } else { spell(value) });
         }
@@ -105,12 +106,23 @@ fn listing(output: &Output) -> Text {
         }
     };
     match text.0.first_mut() {
-        Some(first) if first.text == "the answer is " => "The answer is ".clone_into(&mut first.text),
+        Some(first) if first.text.starts_with("the ") => first.text.replace_range(..1, "T"),
         Some(_) => {}
         None => text.say("The answer is the chart"),
     }
     text.say(if has_more { "; and more in the full result." } else { "." });
     text
+}
+
+fn spoken(label: &str) -> String {
+    match label.split_once(' ') {
+        None if label == "result" => "the answer".into(),
+        None if label == "rows" || label == "columns" => format!("the number of {label}"),
+        Some((count @ ("missing" | "distinct" | "unique"), column)) => {
+            format!("the number of {count} values of {column}")
+        }
+        _ => label.into(),
+    }
 }
 
 fn columns_in(program: &Program, profile: &Profile) -> Vec<String> {

@@ -11,6 +11,7 @@ use crate::{Briefing, Run};
 
 pub const MAX_TABLES: usize = 15;
 const MAX_PARTNERS: usize = 10;
+const MAX_SHARING: usize = 8;
 /// What the best match of words adds to a cosine. An embedding blurs rare names, which words match exactly.
 const WORDS_WEIGHT: f32 = 0.35;
 
@@ -56,10 +57,17 @@ fn by_words(question: &str, tables: &[TableProfile]) -> Vec<f32> {
     let stems = |text: &str| -> HashSet<String> {
         words(text).iter().map(|word| word.trim_end_matches('s').chars().take(6).collect()).collect()
     };
-    let (asked, all) = (stems(question), tables.iter().map(|table| stems(&subject(table))).collect_vec());
+    let asked = stems(question);
+    // Postgres folds a name such as sbCustomer into one word.
+    let inside = |name: &str| {
+        asked.iter().filter(|word| word.len() > 4 && name.to_lowercase().contains(*word)).cloned().collect_vec()
+    };
+    let of_name =
+        |table: &TableProfile| stems(&table.name).into_iter().chain(inside(&table.name)).collect::<HashSet<_>>();
+    let all = tables.iter().map(|table| &stems(&subject(table)) | &of_name(table)).collect_vec();
     let counts: HashMap<_, _> = all.iter().flat_map(|own| own.intersection(&asked)).counts();
     let score = |(table, own): (&TableProfile, &HashSet<String>)| {
-        let name = stems(&table.name);
+        let name = of_name(table);
         let weight = |word: &String| {
             let rarity = (tables.len() as f32 / counts[word] as f32).ln();
             rarity * if name.contains(word) { 1.0 + 2.0 / name.len() as f32 } else { 1.0 }
@@ -78,10 +86,19 @@ fn partners(chosen: &[usize], snapshot: &Snapshot) -> Vec<usize> {
         let parents = meaning.links.iter().filter_map(|link| places.get(&link.table));
         parents.flat_map(move |&parent| [(child, parent), (parent, child)])
     });
-    let pulls = links
-        .unique()
-        .filter(|(own, _)| !chosen.contains(own))
-        .filter_map(|(own, other)| Some((own, 1.0 / (chosen.iter().position(|&index| index == other)? as f32 + 2.0))));
+    // With no declared key, two tables join on an id whose name few others have.
+    let ids = snapshot.profile.tables.iter().enumerate().flat_map(|(index, table)| {
+        let names = table.columns.iter().map(|column| column.name.to_lowercase());
+        names
+            .filter(|name| ["id", "code", "key"].iter().any(|end| name.ends_with(end) && name != end))
+            .map(move |name| (name, index))
+    });
+    let sharing = ids.into_group_map().into_values().filter(|tables| tables.len() <= MAX_SHARING);
+    let links = links.chain(sharing.flat_map(|tables| tables.clone().into_iter().cartesian_product(tables)));
+    let pulls =
+        links.sorted().dedup().filter(|(own, _)| !chosen.contains(own)).filter_map(|(own, other)| {
+            Some((own, 1.0 / (chosen.iter().position(|&index| index == other)? as f32 + 2.0)))
+        });
     let pulls = pulls.into_grouping_map().sum().into_iter();
     pulls.k_largest_by(MAX_PARTNERS, |a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0))).map(|(index, _)| index).collect()
 }

@@ -160,8 +160,7 @@ impl Run {
 
     fn without_model(&mut self, briefing: Briefing) -> Result<(), Failure> {
         let (text, profile) = (&self.question.text, &briefing.snapshot.profile);
-        if let Some(known) = known::from_profile(text, profile).filter(|_| !briefing.is_live && self.earlier.is_empty())
-        {
+        if let Some(known) = known::from_profile(text, profile).filter(|_| !briefing.is_live) {
             (self.known, self.route) = (Some(known), Some(Route { way: Way::Known, plot: false }));
         } else {
             self.attempt(None, Program::Recipe(plain_question::recipe(text, profile)?.into()));

@@ -1,6 +1,6 @@
 //! A few questions to start from. They cost no call, and can be answered with no model.
 
-use sonde_protocol::{ColumnProfile, Profile, Role};
+use sonde_protocol::{ColumnProfile, ColumnType, Profile, Role};
 
 use crate::plain_question;
 
@@ -13,11 +13,14 @@ pub fn suggestions(profile: &Profile) -> Vec<String> {
         wanted.map(|column| column.name.as_str()).collect()
     };
     let (measures, times) = (named(|column| column.role == Role::Measure), named(|column| column.kind.is_temporal()));
-    let groups = named(|column| column.role == Role::Category && column.distinct <= 30 && !column.kind.is_numeric());
+    let groups =
+        named(|column| column.role == Role::Category && column.distinct <= 30 && column.kind == ColumnType::String);
     let main = measures.last();
     let questions = [
         main.zip(groups.first()).map(|(measure, group)| format!("How does {measure} differ by {group}?")),
-        main.zip(times.first()).map(|(measure, time)| format!("How has {measure} changed over {time}?")),
+        main.zip(times.first()).map(|(measure, time)| {
+            format!("How has {measure} changed over {}?", if times.len() == 1 { "time" } else { time })
+        }),
         main.zip(measures.iter().rev().nth(1)).map(|(measure, other)| format!("Is {measure} related to {other}?")),
         groups.last().map(|group| format!("What is the most common {group}?")),
     ];

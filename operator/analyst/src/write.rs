@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 use sonde_llm::{Chat, Message, Reply, Request, Step};
-use sonde_protocol::{Facts, Failure, Profile, Program, Reason, Recipe, head};
+use sonde_protocol::{Facts, Failure, Profile, Program, Reason, Recipe, Role, head};
 
 use crate::briefing::View;
 use crate::prompts::{code_in, json_in, messages, quoted};
@@ -32,7 +32,7 @@ pub async fn write(run: &mut Run, view: View<'_>, model: &impl Chat) -> Result<(
     }
     let is_doubtful = route.way == Way::None && run.attempts.is_empty();
     let values = json!({
-        "way": way, "plan": run.plan, "is_plot": route.plot, "is_doubtful": is_doubtful,
+        "way": way, "plan": run.plan, "is_plot": route::names_chart(&run.question.text), "is_doubtful": is_doubtful,
         "is_live": view.briefing.is_live, "is_function": approach.strategy.is_function(),
     });
     let mut messages = messages("write.md", &view.of_run(run, values));
@@ -44,7 +44,25 @@ pub async fn write(run: &mut Run, view: View<'_>, model: &impl Chat) -> Result<(
         let why = why.map(|why| format!(": {why}")).unwrap_or_default();
         return Err(Failure::new(Reason::Unanswerable, format!("the data cannot answer this question{why}")));
     }
-    Ok(program_in(&reply, way, profile))
+    let (program, fault) = program_in(&reply, way, profile);
+    let fault = fault.or_else(|| passed_over(&run.question.text, &program, profile));
+    Ok((program, fault))
+}
+
+/// A year that the question names and the program does not is a filter that was dropped.
+fn passed_over(question: &str, program: &Program, profile: &Profile) -> Option<Failure> {
+    let names =
+        profile.tables.iter().flat_map(|table| table.columns.iter().map(|column| &column.name).chain([&table.name]));
+    let (known, words) = (names.join(" ") + &program.text(), plain_question::words(question));
+    let dated = words.iter().tuple_windows().filter(|(before, _)| ["in", "during", "since"].contains(&before.as_str()));
+    let years = dated.filter_map(|(_, word)| word.parse::<u16>().ok()).filter(|year| (1900..2100).contains(year));
+    let mut unused = years.filter(|year| (year - 1..=year + 1).all(|near| !known.contains(&near.to_string())));
+    let has_times = profile.tables.iter().flat_map(|table| &table.columns).any(|column| column.role == Role::Time);
+    let year = unused.next().filter(|_| has_times)?;
+    Some(Failure::new(
+        Reason::Rejected,
+        format!("the question is about {year}, and the program does not select that year"),
+    ))
 }
 
 /// A snapshot's SQL lacks some of the language, so what has failed in it twice is tried in Python.
@@ -117,6 +135,7 @@ fn hint(failure: &Failure, way: Way, profile: &Profile) -> String {
         }
         Reason::SyntaxError if is_sql => "Use only joins, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT and WITH.".into(),
         Reason::SyntaxError => "Check the brackets, quotes and indentation.".into(),
+        Reason::RuntimeError if !is_sql => "Import or define every name, and do only what the question asks.".into(),
         Reason::TypeError => {
             "Check each column's type, and leave out text columns and missing values before calculating.".into()
         }
@@ -139,7 +158,9 @@ fn hint(failure: &Failure, way: Way, profile: &Profile) -> String {
 
 /// The known names most like any name that the message quotes, each with where it is.
 fn nearest<'a>(message: &str, known: impl Iterator<Item = (&'a str, String)>) -> String {
-    let mentioned = message.split(['\'', '"']).skip(1).step_by(2).take(2).map(str::to_lowercase).collect_vec();
+    // A list of the valid names may follow the one that is not.
+    let own = message.split("valid columns").next().unwrap_or(message);
+    let mentioned = own.split(['\'', '"']).skip(1).step_by(2).take(2).map(str::to_lowercase).collect_vec();
     let likeness = |name: &str| {
         mentioned.iter().map(|other| strsim::jaro_winkler(other, &name.to_lowercase())).fold(0.0, f64::max)
     };

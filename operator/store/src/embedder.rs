@@ -29,6 +29,7 @@ impl Embedder {
             std::io::Result::Ok((
                 std::fs::read(folder.join("config.json"))?,
                 folder.join("model.onnx").metadata()?.len(),
+                &folder,
             ))
         };
         Ok(key_of(&identity().with_context(|| folder.display().to_string())?))

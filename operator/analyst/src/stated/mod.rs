@@ -14,6 +14,7 @@ pub struct Stated {
     /// The constants that reach the result.
     values: Vec<Value>,
     uses_data: bool,
+    text: String,
 }
 
 impl Stated {
@@ -23,11 +24,26 @@ impl Stated {
             Program::Sql(query) => sql::stated(query),
             Program::Recipe(_) => None,
         };
-        parsing(program, find).flatten().unwrap_or(Self { values: Vec::new(), uses_data: true })
+        Self {
+            text: program.text(),
+            ..parsing(program, find).flatten().unwrap_or(Self { uses_data: true, ..Self::default() })
+        }
     }
 
     pub fn refusal(&self) -> Option<Failure> {
         (!self.uses_data).then(|| Failure::new(Reason::Rejected, "the program does not use the given data"))
+    }
+
+    /// A name is shown beside its value, so a number that the program wrote into it would pass for a fact. One that
+    /// is part of a word, as in `p95` or `sales_2023`, reads as a name.
+    fn without_numbers(&self, name: &str, question: &str) -> String {
+        let is_written = |word: &str| {
+            !word.contains(|letter: char| letter.is_alphabetic() || letter == '_')
+                && word.contains(char::is_numeric)
+                && gate::pass(word, &Facts::new(), question).is_err()
+        };
+        let is_own = name.contains(' ') && self.text.contains(name);
+        name.split(' ').map(|word| if is_own && is_written(word) { "…" } else { word }).join(" ")
     }
 
     /// The output without what was stated. A number from the question may be said again.
@@ -42,11 +58,11 @@ impl Stated {
         };
         output.facts.retain(|_, value| !is_stated(value));
         if let Some(table) = &mut output.table {
-            // In a table of several rows, a short text is a row's label.
-            let is_label = |value: &Value| {
-                table.rows.len() > 1 && matches!(value, Value::Text(text) if text.split(' ').count() < 3)
-            };
             let is_kept = |column: usize| {
+                // A short text that tells rows apart is their label.
+                let varies = !table.rows.iter().map(|row| &row[column]).all_equal();
+                let is_label =
+                    |value: &Value| varies && matches!(value, Value::Text(text) if text.split(' ').count() < 3);
                 let stated = table.rows.iter().filter(|row| is_stated(&row[column]) && !is_label(&row[column]));
                 stated.count() * 2 <= table.rows.len()
             };
@@ -54,6 +70,16 @@ impl Stated {
             table.columns = kept.iter().map(|&column| table.columns[column].clone()).collect();
             table.rows.iter_mut().for_each(|row| *row = kept.iter().map(|&column| row[column].clone()).collect());
         }
+        let names = output.table.iter_mut().flat_map(|table| &mut table.columns);
+        names.for_each(|name| *name = self.without_numbers(name, question));
+        let renamed = output.facts.into_iter().map(|(name, value)| (self.without_numbers(&name, question), value));
+        output.facts = renamed.fold(Facts::new(), |mut facts, (mut name, value)| {
+            while facts.contains_key(&name) {
+                name.push('\'');
+            }
+            facts.insert(name, value);
+            facts
+        });
         output.table.take_if(|table| table.columns.is_empty());
         output
             .checked()

@@ -27,7 +27,7 @@ pub fn stated(source: &str) -> Option<Stated> {
             _ => open.extend(flow.parts(expression)),
         }
     }
-    Some(Stated { values, uses_data: flow.uses_data })
+    Some(Stated { values, uses_data: flow.uses_data, ..Stated::default() })
 }
 
 #[derive(Default)]

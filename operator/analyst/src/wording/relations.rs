@@ -31,8 +31,7 @@ pub fn compare(phrases: &Phrases) -> Draft {
         phrases.number("top_median") - phrases.number("bottom_median"),
     );
     let skew = (medians < 0.7 * means).then(|| {
-        "Their medians are closer, at {top_median~} and {bottom_median~}, so large values make much of the gap."
-            .to_owned()
+        "Their medians are closer, at {top_median~} and {bottom_median~}, so the tails make much of the gap.".to_owned()
     });
     let explained =
         (phrases.number("groups") > 2.0).then(|| "{1} accounts for {explained%} of the variation.".to_owned());

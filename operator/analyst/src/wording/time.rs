@@ -23,6 +23,8 @@ fn when(phrases: &Phrases, is_one: bool) -> &'static str {
 pub fn trend(phrases: &Phrases) -> Draft {
     let (opening, certainty, is_up) = (opening(phrases), phrases.certainty('^'), phrases.number("effect") > 0.0);
     let line = format!("A straight line changes by {{effect^}} over that time {certainty}.");
+    let ends =
+        phrases.has("early").then(|| "Each end is the mean of {compared_periods} {period}s on record.".to_owned());
     let (summary, takeaway) = match () {
         () if phrases.says("shape", "flat") => {
             (format!("{opening} is stable at about {{level~}}, from {{first_period}} to {{last_period}}."), line)
@@ -45,13 +47,13 @@ pub fn trend(phrases: &Phrases) -> Draft {
         ),
         () => (
             format!(
-                "{opening} {} between {{first_period}} and {{last_period}}, from {{early~}} in the first quarter of that time to {{late~}} in the last.",
+                "{opening} {} between {{first_period}} and {{last_period}}, from about {{early~}} early on to {{late~}} towards the end.",
                 if phrases.says("shape", "rise") { "rose" } else { "fell" }
             ),
             line,
         ),
     };
-    (summary, vec![takeaway])
+    (summary, [takeaway].into_iter().chain(ends.filter(|_| !phrases.says("shape", "flat"))).collect())
 }
 
 pub fn spike(phrases: &Phrases) -> Draft {

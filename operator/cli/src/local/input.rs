@@ -81,7 +81,7 @@ pub struct ReadingFlags {
     /// Use a column as id, measure, category, time or text. May be repeated.
     #[arg(long = "role", value_name = "COLUMN=ROLE", value_parser = assigned::<Role>)]
     roles: Vec<(String, Role)>,
-    /// Show values that look personal in the profile, and to the model.
+    /// Show values that look personal in the profile, and in what the model sees of it.
     #[arg(long)]
     show_sensitive_values: bool,
 }

@@ -51,7 +51,7 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
         .into_iter()
         .filter_map(|(fit, edges)| fit.map(|fit| (cost(&fit, edges), fit)));
     let (_, fit) = fits
-        .filter(|(_, fit)| fit.inside.is_none() || p < 0.05)
+        .filter(|(_, fit)| fit.inside.is_none() || p < 0.05 && (of_entities.is_none() || fit.p < 0.05 / 3.0))
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .expect("a line always fits");
 
