@@ -51,7 +51,7 @@ pub async fn write(run: &mut Run, view: View<'_>, model: &impl Chat) -> Result<(
 
 /// A year that the question names and the program does not is a filter that was dropped.
 fn passed_over(question: &str, program: &Program, profile: &Profile) -> Option<Failure> {
-    let names =
+    let mut names =
         profile.tables.iter().flat_map(|table| table.columns.iter().map(|column| &column.name).chain([&table.name]));
     let (known, words) = (names.join(" ") + &program.text(), plain_question::words(question));
     let dated = words.iter().tuple_windows().filter(|(before, _)| ["in", "during", "since"].contains(&before.as_str()));

@@ -149,6 +149,10 @@ fn read_once(
             );
             continue;
         }
+        let has_header = sheets[0].1.layout.as_ref().is_some_and(|layout| layout.unnamed.contains(&false));
+        if is_unnamed && has_header {
+            table.notes.push(format!("Column {} has no name, and is called {:?}.", index + 1, open.declared.name));
+        }
         table.notes.extend(notes::of_column(open, &pieces)?);
         if files.len() > 1 && positions.iter().any(|positions| positions[index].is_none()) {
             let name = &open.declared.name;
