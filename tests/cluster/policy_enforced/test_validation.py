@@ -53,7 +53,7 @@ def test_defaults_are_filled_in_and_a_new_resource_is_not_taken_for_healthy(name
     done = namespace.apply(bare, question("q", "d", "Why?"), analysis_run("r", "q"), flags=DRY_RUN)
     items = json.loads(done.stdout)["items"]
 
-    assert items[0]["spec"]["questions"] == {"count": 10, "maxAttempts": 3}
+    assert items[0]["spec"]["questions"] == {"count": 10, "maxAttempts": 3, "memory": True}
     assert [item["spec"]["maxAttempts"] for item in items[1:]] == [3, 3]
     for item in items:
         definition = namespace.get("crd", f"{item['kind'].lower()}s.sonde.dev")
