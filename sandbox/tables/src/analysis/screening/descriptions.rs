@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use sonde_protocol::{Analysis, ColumnType, Formula, Role};
+use sonde_protocol::{Analysis, ColumnProfile, ColumnType, Formula, Quantiles, Role, Value};
 
 use super::rank::Lead;
 use super::subject::{Subject, attempt};
@@ -22,7 +22,7 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
             .sorted_by_key(|term| (!term.is_outcome, !term.is_additive))
     };
     let mut analyses = Vec::new();
-    for term in measures().take(300) {
+    for term in measures().filter(|term| profile.column(&term.name).is_none_or(reaches_far)).take(300) {
         analyses.push((Analysis::Outliers { column: term.name.clone() }, 1.0));
     }
     for term in measures().filter(|term| subject.meaning.panel.is_none() || term.weight.is_some()).take(12) {
@@ -77,7 +77,7 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
         .columns
         .iter()
         .filter(|column| column.kind == ColumnType::String && !column.sensitive && column.distinct <= MAX_DISTINCT);
-    let is_prose = |column: &&sonde_protocol::ColumnProfile| {
+    let is_prose = |column: &&ColumnProfile| {
         column.role == Role::Text
             || column.distinct > 30
                 && column.commonest.iter().all(|common| common.value.to_string().split(' ').count() > 2)
@@ -112,6 +112,16 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
     let mut leads: Vec<_> = analyses.into_par_iter().filter_map(run).collect();
     leads.extend(duplicates(subject));
     leads
+}
+
+/// The profile has the range, which rules most columns out for outliers without a look at their rows.
+fn reaches_far(column: &ColumnProfile) -> bool {
+    let Some(Quantiles { p25, p50, p75, .. }) = column.distribution.as_ref().map(|shape| shape.quantiles) else {
+        return true;
+    };
+    let is_far =
+        |end: &Value, quartile: f64| end.as_number().is_none_or(|end| (end - p50).abs() > 7.0 * (quartile - p50).abs());
+    is_far(&column.min, p25) || is_far(&column.max, p75)
 }
 
 /// The profile has counted them in all rows. A sample would miss most.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 use itertools::Itertools;
+use rayon::prelude::*;
 use sonde_protocol::{
     ColumnProfile, ColumnType, Coverage, Hints, Link, Match, Meaning, Measure, MeasureKind, NONE, Role, TableProfile,
     WarningKind,
@@ -22,10 +23,10 @@ type Loaded<'a> = (&'a ColumnProfile, Arc<Variable>);
 
 pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec<Link>) -> Result<Meaning> {
     let hint = |column: &ColumnProfile| hints.column(&table.name, &column.name);
-    let load = |is_wanted: &dyn Fn(&ColumnProfile) -> bool| -> Result<Vec<Loaded>> {
+    let load = |is_wanted: &(dyn Fn(&ColumnProfile) -> bool + Sync)| -> Result<Vec<Loaded>> {
         table
             .columns
-            .iter()
+            .par_iter()
             .filter(|column| is_wanted(column))
             .map(|column| Ok((column, frame.get(&column.name)?)))
             .collect()
@@ -84,7 +85,7 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
             denominator: denominator.filter(|name| kind == MeasureKind::Ratio && table.column(name).is_some()),
         }
     };
-    let mut kinds = measures.iter().map(measure).collect_vec();
+    let mut kinds = measures.par_iter().map(measure).collect::<Vec<_>>();
     for total in kinds.iter().positions(|own| own.kind == MeasureKind::RunningTotal).collect_vec() {
         for (own, (column, values)) in kinds.iter_mut().zip(related) {
             if own.kind == MeasureKind::Level

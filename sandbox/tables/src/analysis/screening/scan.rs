@@ -12,10 +12,11 @@ use crate::analysis::study::{TESTED_ROWS, cases};
 
 const MAX_CELLS: usize = 2_500_000;
 /// Additions that the search for interactions may spend.
-const TRIPLE_BUDGET: usize = 600_000_000;
+const TRIPLE_BUDGET: usize = 400_000_000;
 const MAX_CROSSED_LEVELS: usize = 12;
 const MAX_CATEGORIES: usize = 120;
 const BINS: usize = 16;
+const BLOCK_ROWS: usize = 128;
 const NOMINATED: f64 = 0.02;
 
 /// What is explained comes first. Each is an index among the terms.
@@ -52,15 +53,20 @@ pub struct Scores {
 impl Scores {
     pub fn new(measures: &[usize], rows: usize, score: impl Fn(usize) -> Vec<f64> + Sync) -> Self {
         let columns: Vec<_> = measures.par_iter().map(|&term| score(term)).collect();
+        // A block of rows at a time, which stays in the cache while each column is written into it.
+        let (width, mut cells) = (columns.len().max(1), vec![0.0; rows * columns.len()]);
+        cells.par_chunks_mut(BLOCK_ROWS * width).enumerate().for_each(|(block, cells)| {
+            for (place, column) in columns.iter().enumerate() {
+                for (row, &score) in cells.chunks_exact_mut(width).zip(&column[block * BLOCK_ROWS..]) {
+                    row[place] = if score.is_nan() { 0.0 } else { score as f32 };
+                }
+            }
+        });
         Self {
             measures: measures.to_vec(),
-            cells: (0..rows)
-                .flat_map(|row| {
-                    columns.iter().map(move |column| if column[row].is_nan() { 0.0 } else { column[row] as f32 })
-                })
-                .collect(),
+            cells,
             present: columns
-                .iter()
+                .par_iter()
                 .map(|column| column.iter().filter(|score| !score.is_nan()).count() as f64 / rows as f64)
                 .collect(),
         }
