@@ -23,9 +23,16 @@ pub struct Shelf {
 #[derive(Debug)]
 pub enum Shelved {
     Held(Chunk),
-    Ints(Extent),
-    Floats(Extent),
-    Texts(Box<[Extent; 3]>),
+    Ints(Packed),
+    Floats(Packed),
+    Texts(Box<[Packed; 3]>),
+}
+
+/// Compressed values. A Job's page cache counts against its memory, so fewer bytes are fewer trips to the disk.
+#[derive(Debug)]
+pub struct Packed {
+    extent: Extent,
+    values: usize,
 }
 
 /// Bytes in the shelf's file.
@@ -65,11 +72,18 @@ impl Shelf {
             return Ok(Shelved::Held(chunk));
         }
         Ok(match &chunk {
-            Chunk::Ints(values) => Shelved::Ints(self.write(values)?),
-            Chunk::Floats(values) => Shelved::Floats(self.write(values)?),
+            Chunk::Ints(values) => Shelved::Ints(self.pack(values)?),
+            Chunk::Floats(values) => Shelved::Floats(self.pack(values)?),
             Chunk::Texts(Texts { text, ends, codes }) => {
-                Shelved::Texts(Box::new([self.write(text.as_bytes())?, self.write(ends)?, self.write(codes)?]))
+                Shelved::Texts(Box::new([self.pack(text.as_bytes())?, self.pack(ends)?, self.pack(codes)?]))
             }
+        })
+    }
+
+    fn pack<T: Pod>(&self, values: &[T]) -> io::Result<Packed> {
+        Ok(Packed {
+            extent: self.write(&lz4::block::compress(cast_slice(values), None, false)?)?,
+            values: values.len(),
         })
     }
 
@@ -89,6 +103,17 @@ impl Extent {
     }
 }
 
+impl Packed {
+    fn read<T: Pod>(&self) -> io::Result<Vec<T>> {
+        let mut values = vec![T::zeroed(); self.values];
+        let bytes = i32::try_from(size_of_val(&values[..])).map_err(io::Error::other)?;
+        if bytes > 0 {
+            lz4::block::decompress_to_buffer(&self.extent.read::<u8>()?, Some(bytes), cast_slice_mut(&mut values))?;
+        }
+        Ok(values)
+    }
+}
+
 impl Shelved {
     pub fn load(&self) -> io::Result<Cow<'_, Chunk>> {
         Ok(Cow::Owned(match self {
@@ -101,5 +126,22 @@ impl Shelved {
                 Chunk::Texts(Texts { text, ends: ends.read()?, codes: codes.read()? })
             }
         }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chunks_that_do_not_fit_come_back_from_the_file_as_they_were() {
+        let shelf = Shelf::new(&std::env::temp_dir(), 0).unwrap();
+        let texts = |text: &str, ends| Chunk::Texts(Texts { text: text.into(), ends, codes: vec![0, u32::MAX] });
+        let numbers = [Chunk::Ints((-5000..5000).collect()), Chunk::Floats(vec![0.1, f64::NAN])];
+        for chunk in numbers.into_iter().chain([texts("zoë", vec![4]), texts("", vec![0])]) {
+            let (before, shelved) = (format!("{chunk:?}"), shelf.put(chunk).unwrap());
+            assert!(!matches!(shelved, Shelved::Held(_)));
+            assert_eq!(format!("{:?}", shelved.load().unwrap()), before);
+        }
     }
 }
