@@ -209,7 +209,14 @@ impl Lead {
                 (Class::Within | Class::Interaction, Class::Within | Class::Interaction) if shared.len() == 2 => 0.55,
                 (Class::Within | Class::Interaction, _) => 1.0,
                 // Measures that all go closely together are one story.
-                (Class::Pair, Class::Pair) if is_same_kind && repeats > 0 && self.score.min(told.score) > 0.5 => 0.65,
+                (Class::Pair, Class::Pair)
+                    if is_same_kind
+                        && matches!(self.recipe.analysis, Analysis::Correlate { .. })
+                        && repeats > 0
+                        && self.score.min(told.score) > 0.5 =>
+                {
+                    0.65
+                }
                 // The same thing explained again is less news than a column that explains several.
                 _ => {
                     (if repeats > 0 && self.families[0] == told.families[0] {

@@ -282,8 +282,9 @@ fn look_behind(
         };
         return vec![subject.lead(within, &tested, own)];
     }
-    // Of two columns that overlap, only the weaker is explained by the other.
-    let held = thirds.iter().filter(|&&third| scan.strength(third, y) > 0.85 * hunch.size).filter_map(|&third| {
+    // Of two columns that overlap, only the weaker is explained by the other. Groups are the simpler explanation.
+    let bar = |third: usize| if terms[x].role == Use::Measure && terms[third].is_factor() { 0.85 } else { 1.0 };
+    let held = thirds.iter().filter(|&&third| scan.strength(third, y) > bar(third) * hunch.size).filter_map(|&third| {
         let mut own = recipe.clone();
         let (Analysis::Compare { holding, .. } | Analysis::Correlate { holding, .. }) = &mut own.analysis else {
             return None;
