@@ -1,0 +1,1 @@
+from tests.local.conftest import postgres, sonde  # noqa: F401
