@@ -3,60 +3,31 @@
 import contextlib
 import json
 import statistics
-import threading
 import time
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from kube_api import Api, Arrivals, Object, collection, command
+from model import Model, serving
 from workloads import SYSTEM, Row, is_ready, prepare, question, sql
 
-ADDRESS = ("10.244.0.1", 8097)  # The local cluster's node.
+NODE = "10.244.0.1"  # The local cluster's node.
 CHART = Path(__file__).parents[2] / "charts/sonde"
 # About as long as a fast model takes to write a short program. The Job starts meanwhile.
 WRITING_SECONDS = 3
 
 
-class Model(BaseHTTPRequestHandler):
-    """Writes `program`, and notes when it has."""
-
-    language, program, replied_at = "", "", 0.0
-
-    def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
-        step = self.headers["X-Sonde-Step"]
-        replies = {
-            "route": json.dumps({"way": Model.language, "plot": False}),
-            "write": f"```{Model.language}\n{Model.program}\n```",
-        }
-        text = replies.get(step, json.dumps({"summary": "The program has found the answer.", "takeaways": []}))
-        choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-        content = json.dumps({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}).encode()
-        if step == "write":
-            time.sleep(WRITING_SECONDS)
-            Model.replied_at = time.monotonic()
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-
 @contextlib.contextmanager
 def provider(name: str) -> Iterator[None]:
-    providers = json.dumps({name: {"url": f"http://{ADDRESS[0]}:{ADDRESS[1]}/v1", "model": "scripted"}})
-    with ThreadingHTTPServer(ADDRESS, Model) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    """Adds the scripted model to the release, for the Datasets that name it."""
+    with serving(NODE) as url:
+        # A lone provider would be every Dataset's default.
+        providers = json.dumps(dict.fromkeys((name, f"{name}-spare"), {"url": url, "model": "scripted"}))
         upgrade = ("helm", "upgrade", "sonde", str(CHART), "-n", SYSTEM, "--reuse-values", "--wait")
-        command(*upgrade, "--set-json", f"models.providers={providers}")
+        command(*upgrade, "--set-json", f"models.providers={providers}", "--set", "models.default=")
         try:
             yield
         finally:
-            server.shutdown()
             command("helm", "rollback", "sonde", "-n", SYSTEM, "--wait")
 
 
@@ -78,6 +49,7 @@ def after_reply(api: Api, namespace: str, language: str, number: int) -> float:
 
 
 def answer_rows(api: Api, repeat: int, pause: float) -> Iterator[Row]:
+    Model.writing_seconds = WRITING_SECONDS
     with provider("bench"), api.namespace() as namespace:
         prepare(api, namespace, ["modelled"], model="bench")
         for language, label in (("sql", "SQL"), ("python", "Python")):

@@ -17,7 +17,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 Object = dict[str, Any]
-GROUPS = {"configmaps": "/api/v1", "pods": "/api/v1", "jobs": "/apis/batch/v1"}
+GROUPS = {"configmaps": "/api/v1", "persistentvolumeclaims": "/api/v1", "pods": "/api/v1", "jobs": "/apis/batch/v1"}
 PATIENCE = 1800
 
 
@@ -101,8 +101,9 @@ class Api:
 class Arrivals:
     """When each object of a collection was first seen, by a watch, to satisfy `holds`, which may raise to give up."""
 
-    def __init__(self, api: Api, path: str, holds: Callable[[Object], bool]) -> None:
+    def __init__(self, api: Api, path: str, holds: Callable[[Object], bool], patience: int = PATIENCE) -> None:
         self.times: dict[str, float] = {}
+        self._patience = patience
         self._news, self._is_closed = threading.Condition(), False
         self._error: BaseException | None = None
         version = api.get(f"{path}?limit=1")["metadata"]["resourceVersion"]
@@ -130,7 +131,7 @@ class Arrivals:
 
     def _wait(self, is_over: Callable[[], bool]) -> None:
         with self._news:
-            self._news.wait_for(lambda: self._error is not None or is_over(), PATIENCE)
+            self._news.wait_for(lambda: self._error is not None or is_over(), self._patience)
             if not is_over():
                 sys.exit(f"gave up after {len(self.times)} objects: {self._error or 'it took too long'}")
 

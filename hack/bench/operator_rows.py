@@ -1,4 +1,4 @@
-"""Times the operator beside plain Jobs. hack/bench/operator starts it, inside the cluster's network."""
+"""Times the operator beside plain Jobs. hack/bench/run starts it, inside the cluster's network."""
 
 import argparse
 import functools
@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Iterator
 
 from answer import answer_rows
+from compare import print_head, print_row
+from failed_rows import exit_if_any_failed, may_fail
 from kube_api import Api, Arrivals, collection
 from settled import settled_rows
 from workloads import (
@@ -27,6 +29,13 @@ from workloads import (
 
 # A Job's pod is still being torn down when its result is in, which would slow the next one's start.
 PAUSE = 3.0
+ROWS = """rows:
+  question  a question with its own SQL or recipe, from apply until Ready
+  dataset   a small Dataset (--questions), from apply until Ready
+  batch     the rate of Jobs for many Datasets (--datasets, --questions-each, --at-once, --plain-jobs)
+  settled   memory, idle writes and a restart of the operator among settled resources (--resources, --idle)
+  answer    from a scripted model's reply until the result shows, and a cached result until Ready
+"""
 
 
 def beside_plain(what: str, times: list[float], plain: float) -> Row:
@@ -84,11 +93,13 @@ def batch_rows(api: Api, datasets: int, questions: int, at_once: int, plain_coun
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="hack/bench/operator")
-    parser.add_argument("rows", nargs="*")
+    parser = argparse.ArgumentParser(
+        prog="hack/bench/run operator", epilog=ROWS, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("rows", nargs="*", help="the default is every row")
     sizes = {"repeat": 5, "questions": 8, "datasets": 200, "questions-each": 1, "at-once": 16, "plain-jobs": 160}
     for option, default in (sizes | {"resources": 10_000, "idle": 90}).items():
-        parser.add_argument(f"--{option}", type=int, default=default)
+        parser.add_argument(f"--{option}", type=int, default=default, metavar="N", help=f"the default is {default}")
     asked = parser.parse_args()
     api, plain = functools.cache(Api), functools.cache(lambda: plain_jobs(api(), asked.repeat, 1).median_seconds)
     rows: dict[str, Callable[[], Iterator[Row]]] = {
@@ -100,10 +111,12 @@ def main() -> None:
     }
     if unknown := [name for name in asked.rows if name not in rows]:
         parser.error(f"there is no row {unknown[0]}; choose among {', '.join(rows)}")
-    print("| What | Sonde | Plain Jobs | Ratio |\n|---|--:|--:|--:|", flush=True)
+    print_head("What", "Sonde", "Plain Jobs", "Ratio")
     for name in asked.rows or rows:
-        for row in rows[name]():
-            print(f"| {' | '.join(row)} |", flush=True)
+        with may_fail(name):
+            for row in rows[name]():
+                print_row(*row)
+    exit_if_any_failed()
 
 
 if __name__ == "__main__":

@@ -88,6 +88,29 @@ def many_nulls(rng: Generator, rows: int) -> pl.DataFrame:
     return pl.DataFrame({"row_id": np.arange(rows)} | numbers | categories)
 
 
+def readings(rng: Generator, rows: int) -> pl.DataFrame:
+    seconds = np.sort(rng.integers(0, 730 * 86400, rows))
+    site, firmware = labels(rng, "site", 12, rows), labels(rng, "build", 6, rows)
+    temperature = 15 - 9 * np.cos(seconds / 86400 / 365 * 2 * np.pi) + 4 * (site == "site 2") + rng.normal(0, 3, rows)
+    parts, faults = ["fan", "valve", "door seal", "filter"], ["replaced", "noisy, to be checked", "cleaned", "stuck"]
+    notes = np.array([f"{part} {fault} in bay {bay}" for part in parts for fault in faults for bay in range(200)])
+    return pl.DataFrame(
+        {
+            "reading_id": np.arange(rows) + 5_000_000,
+            "taken": np.datetime64("2022-01-01", "ms") + seconds * 1000,
+            "device": labels(rng, "unit", 5000, rows),
+            "site": site,
+            "firmware": firmware,
+            "status": with_gaps(rng, labels(rng, "status", 4, rows), 0.04),
+            "alarm": rng.random(rows) < np.where(temperature > 25, 0.3, 0.05),
+            "temperature": temperature.round(1),
+            "humidity": with_gaps(rng, (80 - temperature + rng.normal(0, 8, rows)).round().astype(int), 0.08),
+            "power": (rng.lognormal(4, 0.6, rows) * np.where(firmware == "build 3", 1.5, 1)).round(2),
+            "note": with_gaps(rng, rng.choice(notes, rows), 0.7),
+        }
+    )
+
+
 # Each with its rows at scale 1.
 SHAPES: dict[str, tuple[Callable[[Generator, int], pl.DataFrame], int]] = {
     "small": (trips, 1000),
@@ -98,4 +121,5 @@ SHAPES: dict[str, tuple[Callable[[Generator, int], pl.DataFrame], int]] = {
     "text": (long_text, 200_000),
     "categories": (many_categories, 1_000_000),
     "nulls": (many_nulls, 1_000_000),
+    "readings": (readings, 1000),
 }

@@ -1,4 +1,4 @@
-"""Measures the web server as a caller with a token meets it. hack/bench/web starts it in the cluster's network."""
+"""Measures the web server as a caller with a token meets it. hack/bench/run starts it in the cluster's network."""
 
 import argparse
 import contextlib
@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from failed_rows import exit_if_any_failed, may_fail
 from websockets.sync.client import connect
 
 SYSTEM = "sonde-system"
@@ -221,7 +222,7 @@ def positive(text: str) -> int:
 
 def main() -> None:
     measures = {"reads": reads, "status": status, "upload": upload}
-    parser = argparse.ArgumentParser(prog="hack/bench/web")
+    parser = argparse.ArgumentParser(prog="hack/bench/run web")
     parser.add_argument("names", nargs="*", metavar="|".join(measures))
     parser.add_argument("--datasets", type=positive, default=1000)
     parser.add_argument("--repeat", type=positive, default=200)
@@ -232,8 +233,9 @@ def main() -> None:
     # So that the namespace is deleted then too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for name in options.names or measures:
-        with workplace() as (namespace, sonde):
+        with may_fail(name), workplace() as (namespace, sonde):
             measures[name](namespace, sonde, options)
+    exit_if_any_failed()
 
 
 if __name__ == "__main__":

@@ -41,18 +41,18 @@ def table(name: str) -> Object:
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": data}
 
 
-def _resource(kind: str, name: str, spec: Object) -> Object:
+def resource(kind: str, name: str, spec: Object) -> Object:
     return {"apiVersion": "sonde.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 
 
 def dataset(name: str, questions: int, model: str = "none") -> Object:
     source = {"configMap": {"name": name, "key": "orders.csv"}}
-    return _resource("Dataset", name, {"source": source, "questions": {"count": questions}, "model": model})
+    return resource("Dataset", name, {"source": source, "questions": {"count": questions}, "model": model})
 
 
 def question(name: str, about: str, program: Object | None) -> Object:
     spec: Object = {"datasetRef": {"name": about}, "question": f"What is the answer to {name}?"}
-    return _resource("ResearchQuestion", name, spec | ({"program": program} if program else {}))
+    return resource("ResearchQuestion", name, spec | ({"program": program} if program else {}))
 
 
 def sql(number: int) -> Object:
