@@ -75,6 +75,14 @@ CREATE TABLE insights (
 );
 CREATE INDEX ON insights (embedding_model);
 
+-- What a Dataset with insights is about, by which similar ones are found.
+CREATE TABLE subjects (
+    dataset text PRIMARY KEY REFERENCES datasets ON DELETE CASCADE,
+    subject text NOT NULL,
+    embedding vector,
+    embedding_model text
+);
+
 -- Each paid call. It outlives its Dataset for a while, so that deleting one does not renew a budget.
 CREATE TABLE usage (
     namespace text NOT NULL,

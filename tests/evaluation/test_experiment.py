@@ -78,29 +78,33 @@ def test_a_question_set_finds_the_arm_that_answers_wrongly(bench, model):
 
 
 def test_the_frozen_memory_has_other_datasets_findings_and_never_its_own(bench, sonde, model, postgres, embeddings):
-    tables.plants().to_csv(bench.folder / "plants.csv", index=False)
-    tables.machines(300).to_csv(bench.folder / "machines.csv", index=False)
-    tables.weather(100).to_csv(bench.folder / "weather.csv", index=False)
-    shutil.copy(bench.folder / "plants.csv", bench.folder / "copy.csv")
+    def bed(name, feed, rows):
+        """The beds have the same columns, and each has a word of its own for what is fed."""
+        tables.plants(rows).replace("compost", feed).to_csv(bench.folder / f"{name}.csv", index=False)
+
+    bed("north", "bonemeal", 300)
+    bed("south", "seaweed", 200)
+    bed("earlier", "manure", 250)
+    shutil.copy(bench.folder / "north.csv", bench.folder / "copy.csv")
     model.script("propose", "Nothing comes to mind.")
     sonde.env["DATABASE_URL"] = postgres
-    sonde.run("weather.csv", "--questions", 1, out="earlier")
+    sonde.run("earlier.csv", "--questions", 1, out="earlier")
     before = run("psql", postgres, "--command", "SELECT summary FROM insights").stdout
-    assert "temperature" in before
+    assert "manure" in before
     model.paid.clear()
-    design = {"datasets": ["plants.csv", "machines.csv"], "memory": ["copy.csv"], "arms": RETRIEVAL, "until": "propose"}
+    design = {"datasets": ["north.csv", "south.csv"], "memory": ["copy.csv"], "arms": RETRIEVAL, "until": "propose"}
     bench.experiment(**design)
     assert run("psql", postgres, "--command", "SELECT summary FROM insights").stdout == before
     del sonde.env["DATABASE_URL"]
     bench.experiment(**design, repetitions=2)
 
-    for name, own, other in [("plants", "height", "vibration"), ("machines", "vibration", "height")]:
+    for name, own, other in [("north", "bonemeal", "seaweed"), ("south", "seaweed", "bonemeal")]:
         prompts = [request["prompt"] for request in model.paid if table_of(request) == name]
         plain, recalling = sorted(set(prompts), key=len)
         assert prompts.count(plain) == prompts.count(recalling) == 2
         added = [line for line in recalling.splitlines() if line not in plain.splitlines()]
         assert [line for line in recalling.splitlines() if line not in added] == plain.splitlines()
-        assert [word for word in (own, other, "temperature") if word in " ".join(added)] == [other]
+        assert [word for word in (own, other, "manure") if word in " ".join(added)] == [other]
 
 
 def test_a_password_in_a_source_is_in_no_output(bench, sonde, model, postgres):

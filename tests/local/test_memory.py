@@ -40,3 +40,15 @@ def test_schema_only_recalls_no_value(sonde, model, learned):
     sonde.run("garden.csv", "--questions", 1)
     assert "compost" in learned
     assert "compost" not in model.prompt("propose")
+
+
+def test_nothing_is_recalled_from_unlike_data(sonde, model, learned, orders):
+    sonde.run("orders.csv", "--questions", 1)
+    assert "similar data" not in model.prompt("propose")
+
+
+def test_data_is_alike_whatever_the_order_and_case_of_its_columns(sonde, model, learned):
+    garden = tables.plants(200)
+    garden[garden.columns[::-1]].rename(columns=str.title).to_csv(sonde.folder / "garden.csv", index=False)
+    sonde.run("garden.csv", "--questions", 1)
+    assert learned in model.prompt("propose")

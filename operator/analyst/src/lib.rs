@@ -35,7 +35,7 @@ pub use expect::{Misses, check_expectations};
 pub use gather::{Embed, Embeddings};
 pub use method::Method;
 pub use prompts::{json_in, object_schema, quoted};
-pub use propose::{CATEGORIES, Plan, Question, propose, screened, subject};
+pub use propose::{CATEGORIES, Plan, Question, propose, screened};
 pub use route::{Route, Way};
 pub use run::{Attempt, Call, Next, Run};
 pub use suggest::suggestions;

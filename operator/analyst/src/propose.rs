@@ -36,12 +36,6 @@ pub struct Plan {
     pub shortfall: Option<Failure>,
 }
 
-/// What a dataset is about, in the words by which similar insights are looked up.
-pub fn subject(profile: &Profile) -> String {
-    let columns = profile.tables.iter().flat_map(|table| &table.columns).take(60);
-    columns.map(|column| format!("{} ({})", column.name, column.kind)).join(", ")
-}
-
 /// The built-in analyst's questions, best first.
 pub fn screened<'a>(snapshot: &'a Snapshot, muted: &'a [String]) -> impl Iterator<Item = Question> + 'a {
     let candidates = snapshot.screening.candidates.iter().filter(|candidate| !muted.contains(&candidate.recipe.id()));

@@ -7,12 +7,11 @@ use pgvector::Vector;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sonde_analyst::Run;
-use sonde_protocol::key_of;
+use sonde_protocol::{Profile, key_of};
 
 use crate::{Embedder, Record, Store};
 
-const RECALLED: i64 = 5;
-const BATCH: i64 = 32;
+pub(crate) const BATCH: i64 = 32;
 
 #[derive(Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 pub struct Finding {
@@ -25,7 +24,8 @@ pub struct Finding {
 
 impl Record {
     /// Makes these runs' insights, best first, the Dataset's only ones.
-    pub async fn remember(&self, runs: &[&Run]) -> Result<()> {
+    pub async fn remember(&self, profile: &Profile, runs: &[&Run]) -> Result<()> {
+        self.set_subject(profile).await?;
         let plain = |text: &str| text.replace('\0', "");
         let rows = runs.iter().filter(|run| run.insight.is_some()).zip(1..).filter_map(|(run, rank)| {
             let insight = run.insight.as_ref()?;
@@ -42,31 +42,6 @@ impl Record {
         );
         query.bind(&self.id).bind(rows.collect::<serde_json::Value>().to_string()).execute(&self.pool).await?;
         Ok(())
-    }
-
-    /// The insights nearest to `subject` among the other Datasets of this namespace.
-    pub async fn recall(&self, subject: &str, embedder: &Embedder) -> Result<Vec<String>> {
-        macro_rules! neighbours {
-            () => {
-                "FROM insights JOIN datasets other ON other.id = dataset JOIN datasets own USING (namespace)
-                 WHERE own.id = $1 AND other.id <> $1 AND other.orphaned_at IS NULL AND embedding_model = $2 AND NOT is_personal"
-            };
-        }
-        let model = Embedder::model()?;
-        let any = sqlx::query_scalar(concat!("SELECT EXISTS (SELECT ", neighbours!(), ")")).bind(&self.id).bind(&model);
-        if !any.fetch_one(&self.pool).await? {
-            return Ok(Vec::new());
-        }
-        let vector = embedder.embed(vec![subject.to_owned()]).await?.pop().map(Vector::from);
-        let nearest =
-            concat!("SELECT question || ' ' || summary ", neighbours!(), " ORDER BY embedding <=> $3, key LIMIT $4");
-        Ok(sqlx::query_scalar(nearest)
-            .bind(&self.id)
-            .bind(model)
-            .bind(vector)
-            .bind(RECALLED)
-            .fetch_all(&self.pool)
-            .await?)
     }
 }
 
@@ -96,12 +71,13 @@ impl Store {
              ORDER BY embedding <=> $2, name, rank OFFSET $3 LIMIT $4",
         );
         let query = query.bind(namespace).bind(vector).bind(rows.start as i64).bind(rows.len() as i64);
-        Ok(query.bind(Embedder::model()?).fetch_all(&self.pool).await?)
+        Ok(query.bind(embedder.model()?).fetch_all(&self.pool).await?)
     }
 
-    /// Embeds every insight that has no embedding from the current model.
+    /// Embeds every insight and subject that has no embedding from the current model.
     pub async fn embed_insights(&self, embedder: &Embedder) -> Result<()> {
-        let model = Embedder::model()?;
+        let model = embedder.model()?;
+        self.embed_subjects(embedder, &model).await?;
         loop {
             let query = sqlx::query_as(
                 "SELECT dataset, key, concat_ws(' ', array_to_string(columns, ', '), question, summary)

@@ -57,7 +57,8 @@ impl Record {
     pub async fn forget_quotes(&self, artifacts: &Artifacts) -> Result<()> {
         let query = sqlx::query(
             "WITH trials AS (DELETE FROM trials WHERE dataset = $1), notices AS (DELETE FROM notices WHERE dataset = $1),
-                  insights AS (DELETE FROM insights WHERE dataset = $1)
+                  insights AS (DELETE FROM insights WHERE dataset = $1),
+                  subjects AS (DELETE FROM subjects WHERE dataset = $1)
              DELETE FROM documents WHERE dataset = $1 AND kind <> 'lastread'",
         );
         query.bind(&self.id).execute(&self.pool).await?;

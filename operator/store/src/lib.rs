@@ -9,6 +9,7 @@ mod embedder;
 mod insights;
 mod last_read;
 mod notices;
+mod recall;
 mod records;
 mod replies;
 mod retention;
@@ -19,7 +20,7 @@ mod usage;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 pub use artifacts::{Artifacts, Download};
 pub use documents::{Kind, LATEST, ReportIndex};
 pub use embedder::Embedder;
@@ -42,6 +43,14 @@ impl Store {
     pub fn new(url: &str) -> Result<Self> {
         let options = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(5));
         Ok(Self { pool: options.connect_lazy(url).context("DATABASE_URL is not a Postgres URL")? })
+    }
+
+    /// Connects, and changes nothing.
+    pub async fn check(&self) -> Result<()> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector')");
+        let has_vectors: bool = query.fetch_one(&self.pool).await?;
+        ensure!(has_vectors, "this Postgres has no pgvector");
+        Ok(())
     }
 
     /// Brings the schema up to date. Several processes may do so at once.

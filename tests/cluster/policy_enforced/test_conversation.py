@@ -109,6 +109,7 @@ def test_memory_stays_in_its_namespace_and_can_be_turned_off(cluster, namespaces
     embedded = f"""SELECT bool_and(embedding IS NOT NULL) FROM insights JOIN datasets ON datasets.id = dataset
                    WHERE namespace = '{garden.name}'"""
     wait_until(lambda: cluster.query(embedded) == "t", "the insights' embeddings")
+    wait_until(lambda: cluster.query(embedded.replace("insights", "subjects")) == "t", "the subjects' embeddings")
 
     garden.apply(*plants("second", 1), *plants("forgetful", 1, memory=False))
     namespaces["talk"].apply(*plants("foreign", 1))

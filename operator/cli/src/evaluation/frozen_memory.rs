@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use sonde_analyst::{Run, screened, subject};
+use sonde_analyst::{Run, screened};
 use sonde_crds::JobLimits;
 use sonde_protocol::{Approach, key_of};
-use sonde_store::{Embedder, Store};
+use sonde_store::Store;
 
 use super::question_set::public_name;
 use crate::local::input::ReadingFlags;
+use crate::local::memory::database_url;
+use crate::local::provision;
 use crate::local::session::Session;
 use crate::local::state::State;
 use crate::terminal;
@@ -18,16 +20,14 @@ use crate::terminal;
 /// Of each source.
 const REMEMBERED: usize = 10;
 
-/// For each source, the built-in analyst's nearest findings about the other sources.
+/// For each source, the built-in analyst's findings about the other sources that are like it.
 pub async fn recall(sources: &[String], state: &State) -> Result<HashMap<String, Vec<String>>> {
     let key = key_of(&("memory in order", sources));
     let by_source = |frozen: Vec<Vec<String>>| sources.iter().cloned().zip(frozen).collect::<HashMap<_, _>>();
     if let Some(frozen) = state.get(&key) {
         return Ok(by_source(frozen));
     }
-    let url = std::env::var("DATABASE_URL")
-        .ok()
-        .context("an arm with memory needs DATABASE_URL: a Postgres with pgvector")?;
+    let url = database_url().context("an arm with memory needs DATABASE_URL: a Postgres with pgvector")?;
     let store = Store::new(&url)?;
     store.migrate().await.context("DATABASE_URL")?;
     // A namespace of its own, so that nothing else in the database is recalled, and nothing of this is elsewhere.
@@ -40,7 +40,7 @@ pub async fn recall(sources: &[String], state: &State) -> Result<HashMap<String,
 /// In the order of the sources, whose names may hold secrets and so are not stored.
 async fn fill(sources: &[String], store: &Store, namespace: &str) -> Result<Vec<Vec<String>>> {
     let (embedder, progress, mut records) =
-        (Embedder::default(), terminal::progress("Filling the memory", sources.len()), Vec::new());
+        (provision::embedder(), terminal::progress("Filling the memory", sources.len()), Vec::new());
     for source in sources {
         let session = &Session::open(ReadingFlags::default().input(source)?, None, Approach::default())
             .await
@@ -54,14 +54,14 @@ async fn fill(sources: &[String], store: &Store, namespace: &str) -> Result<Vec<
         let columns: Vec<_> =
             session.snapshot.profile.tables.iter().map(|table| (table.rows, &table.columns)).collect();
         let record = store.open_record(namespace, &key_of(&columns)).await?;
-        record.remember(&runs.iter().collect::<Vec<_>>()).await?;
-        records.push((record, subject(&session.snapshot.profile)));
+        record.remember(&session.snapshot.profile, &runs.iter().collect::<Vec<_>>()).await?;
+        records.push((record, session.snapshot.profile.clone()));
         progress.inc(1);
     }
     store.embed_insights(&embedder).await?;
     let mut recalled = Vec::new();
-    for (record, subject) in records {
-        recalled.push(record.recall(&subject, &embedder).await?);
+    for (record, profile) in records {
+        recalled.push(record.recall(&profile, &embedder).await?);
     }
     Ok(recalled)
 }

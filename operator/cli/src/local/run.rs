@@ -93,7 +93,7 @@ pub async fn run(arguments: Arguments, format: Option<Format>) -> Result<()> {
     sonde_report::save(&files, &arguments.out)?;
     state.prune()?;
     if let Some(memory) = memory {
-        memory.remember(&report.runs()).await;
+        memory.remember(&session.snapshot.profile, &report.runs()).await;
     }
     spinner.finish_and_clear();
     let failures = asked.iter().filter_map(|asked| match asked.run.next() {

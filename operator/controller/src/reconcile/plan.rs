@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use sonde_analyst::{Plan, propose, subject};
+use sonde_analyst::{Plan, propose};
 use sonde_crds::{Dataset, DatasetSpec, Questions};
 use sonde_llm::Provider;
 use sonde_protocol::key_of;
@@ -66,7 +66,7 @@ async fn with_model(
     } else if let Some(frozen) = record.get(Kind::Context, &key).await? {
         frozen
     } else {
-        let recalled = record.recall(&subject(&revision.snapshot.profile), &context.embedder).await;
+        let recalled = record.recall(&revision.snapshot.profile, &context.embedder).await;
         let recalled = recalled
             .inspect_err(|error| tracing::warn!("past insights were not retrieved: {error:#}"))
             .unwrap_or_default();

@@ -61,7 +61,7 @@ impl Edition<'_> {
         let index = ReportIndex { revision, files: files.iter().map(|file| file.name.clone()).collect() };
         try_join_all(files.into_iter().map(|file| context.artifacts.put(index.path(record, &file.name), file.bytes)))
             .await?;
-        record.remember(&report.runs()).await?;
+        record.remember(&current.revision.snapshot.profile, &report.runs()).await?;
         record.put(Kind::Report, LATEST, &index).await?;
         context.chores.has_insights.notify_one();
         // The one before stays, for a reader who is in the middle of fetching it.
