@@ -14,8 +14,8 @@ COPY --from=build /sonde /
 
 FROM ${BASE} AS download
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates python3-venv
-COPY hack/fetch-embedding /
-RUN /fetch-embedding /embedding
+COPY operator/cli/provision.py /
+RUN python3 /provision.py embedding /embedding
 
 FROM scratch AS embedding
 COPY --from=download /embedding /

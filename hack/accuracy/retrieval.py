@@ -34,7 +34,7 @@ def measure(options: Namespace, work: Path) -> None:
     write_manifest(work / "manifest.yaml", [question.text for question in questions])
 
     lines, misses = ["| Ranking | With all their tables | Share | Tables shown | Time |", "|---|--:|--:|--:|--:|"], []
-    for ranking in ["words", "embedding"] if os.environ.get("SONDE_EMBEDDING_MODEL") else ["words"]:
+    for ranking in ("words", "embedding"):
         started = time.monotonic()
         shown, found = gather(options.sonde, work, ranking), 0
         for question, choices in zip(questions, needs, strict=True):
@@ -75,7 +75,7 @@ def gather(sonde: str, work: Path, ranking: str) -> dict[str, list[str]]:
     """Tables are chosen before the first call to a model, so one that refuses every call will do."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SONDE_LLM_")}
     if ranking == "words":
-        environment.pop("SONDE_EMBEDDING_MODEL", None)
+        environment["SONDE_EMBEDDING_MODEL"] = f"{work}/absent"
     with chat.refusing(lambda _: True) as url:
         command = [sonde, "run", "-f", f"{work}/manifest.yaml", "--questions", "0", "--out", f"{work}/{ranking}"]
         environment |= {"SONDE_LLM_URL": url, "SONDE_LLM_MODEL": "none"}

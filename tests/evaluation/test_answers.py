@@ -90,6 +90,7 @@ def test_a_judge_scores_prose_and_a_second_run_calls_no_model(bench, model, judg
     paid = len(model.paid), len(judge.paid)
     assert verdicts(answer(bench, rows)) == ["right", "wrong", "unscored"]
     assert (len(model.paid), len(judge.paid)) == paid
+    assert (bench.summary()["tokens"], bench.summary()["judge_tokens"]) == (model.tokens(), judge.tokens())
 
 
 def test_a_question_that_is_there_twice_has_its_tokens_counted_as_they_were_paid(bench, model):

@@ -23,6 +23,7 @@ def test_scores_go_into_a_log_of_their_own_by_the_judges_own_settings(bench, mod
     assert bench.lines("trials.jsonl") == trials
     assert {(each["model"], each["authorization"]) for each in judge.paid} == {("umpire", "Bearer key-of-the-judge")}
     assert model.requests() == []
+    assert summary["judge_tokens"] == judge.tokens() > 0
 
 
 def test_the_judge_is_asked_the_same_whatever_the_arm(bench, model, judge):

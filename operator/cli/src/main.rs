@@ -1,9 +1,11 @@
 //! The one binary. [`local`] drives the analyst's steps with child processes, [`cluster`] has the commands that work
-//! through a kubeconfig, [`evaluation`] measures the analyst, and [`operator`] is what the chart runs.
+//! through a kubeconfig, [`evaluation`] measures the analyst, [`doctor`] checks a machine or a cluster, and
+//! [`operator`] is what the chart runs.
 
 mod answer;
 mod cluster;
 mod completions;
+mod doctor;
 mod evaluation;
 mod local;
 mod operator;
@@ -51,6 +53,10 @@ enum Command {
     Eval(evaluation::Command),
     /// Compare retrieval, models or strategies on several datasets.
     Experiment(evaluation::experiment::Arguments),
+    /// Check that this machine, or a cluster, has what Sonde needs.
+    Doctor(doctor::Arguments),
+    /// Fetch Python's libraries and the embedding model now, and not when they are first needed.
+    Setup,
     /// Print a script that makes a shell complete these commands.
     Completions { shell: clap_complete::Shell },
     /// Run the operator. The chart does this.
@@ -101,7 +107,7 @@ fn start() -> Result<()> {
 
 async fn run(Cli { command, output, target }: Cli, is_plugin: bool) -> Result<()> {
     ensure!(
-        !target.is_given() || matches!(command, Command::Ask(_) | Command::Cluster(_)),
+        !target.is_given() || matches!(command, Command::Ask(_) | Command::Cluster(_) | Command::Doctor(_)),
         "this command uses no cluster, so it takes no --namespace or --context"
     );
     match command {
@@ -114,6 +120,8 @@ async fn run(Cli { command, output, target }: Cli, is_plugin: bool) -> Result<()
         Command::Cluster(command) => command.run(target.connect().await?, output).await,
         Command::Eval(command) => command.run(output).await,
         Command::Experiment(arguments) => evaluation::experiment::run(arguments, output).await,
+        Command::Doctor(arguments) => doctor::run(arguments, target, is_plugin, output).await,
+        Command::Setup => local::provision::fetch_all(),
         Command::Completions { shell } => completions::script(shell, Cli::command()),
         Command::Operator(arguments) => operator::run(arguments).await,
         Command::CreatePassword { secret } => operator::create_password(&secret).await,

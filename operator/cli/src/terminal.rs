@@ -1,10 +1,11 @@
 //! Output for a person.
 
 use std::io::Write;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use sonde_analyst::spell;
 use sonde_protocol::{Value, head};
 
@@ -33,9 +34,17 @@ pub fn show(value: &impl serde::Serialize, format: Option<Format>, text: impl Fn
     Ok(std::io::stdout().write_all(output.as_bytes())?)
 }
 
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Hides progress while something else writes to the terminal.
+pub fn aside<T>(write: impl FnOnce() -> T) -> T {
+    BARS.suspend(write)
+}
+
 /// Shows on a terminal only, and clears itself.
 pub fn spinner(message: &str) -> ProgressBar {
-    let spinner = ProgressBar::new_spinner().with_message(plain(message)).with_finish(ProgressFinish::AndClear);
+    let spinner =
+        BARS.add(ProgressBar::new_spinner()).with_message(plain(message)).with_finish(ProgressFinish::AndClear);
     if !spinner.is_hidden() {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }

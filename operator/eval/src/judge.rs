@@ -13,8 +13,12 @@ pub(crate) const OF_QUESTION: &[&str] = &["relevance", "specificity", "actionabi
 pub(crate) const OF_CODE: &[&str] = &["correctness", "idiom", "robustness", "output_clarity", "style"];
 const MAX_COLUMNS: usize = 100;
 
-/// A score from 1 to 5 for each criterion that applies, or None where the reply has none.
-pub async fn scores(trial: &Trial, judge: &impl Chat) -> Result<BTreeMap<&'static str, Option<u8>>, Unavailable> {
+/// A score from 1 to 5 for each criterion that applies, or None where the reply has none. Adds to `tokens`.
+pub async fn scores(
+    trial: &Trial,
+    judge: &impl Chat,
+    tokens: &mut u64,
+) -> Result<BTreeMap<&'static str, Option<u8>>, Unavailable> {
     let columns = trial.known_columns.iter().take(MAX_COLUMNS).map(|name| quoted(name)).join(", ");
     let subject = format!("Columns: {columns}\nQuestion: {}", quoted(&trial.question));
     let code = trial.attempts.last().filter(|attempt| attempt.language != "recipe");
@@ -31,7 +35,7 @@ pub async fn scores(trial: &Trial, judge: &impl Chat) -> Result<BTreeMap<&'stati
     let mut scores = BTreeMap::new();
     for (rubric, criteria, subject) in rubrics.into_iter().flatten() {
         let fields = criteria.iter().map(|&name| (name, json!({"type": "integer", "enum": [1, 2, 3, 4, 5]}))).collect();
-        let reply = ask(rubric, subject, &fields, judge).await?;
+        let reply = ask(rubric, subject, &fields, judge, tokens).await?;
         let score = |name| {
             reply.get(name)?.as_f64().filter(|own| own.fract() == 0.0 && (1.0..=5.0).contains(own)).map(|own| own as u8)
         };
@@ -45,11 +49,13 @@ pub async fn agreement(
     reference: &str,
     answer: &str,
     judge: &impl Chat,
+    tokens: &mut u64,
 ) -> Result<Verdict, Unavailable> {
     let subject =
         format!("Question: {}\nReference: {}\nAnswer: {}", quoted(question), quoted(reference), quoted(answer));
     let reply =
-        ask(include_str!("../prompts/answer.md"), subject, &json!({"agrees": {"type": "boolean"}}), judge).await?;
+        ask(include_str!("../prompts/answer.md"), subject, &json!({"agrees": {"type": "boolean"}}), judge, tokens)
+            .await?;
     Ok(reply.get("agrees").and_then(Value::as_bool).map_or(Verdict::Unscored, Verdict::of))
 }
 
@@ -58,8 +64,10 @@ async fn ask(
     subject: String,
     fields: &Value,
     judge: &impl Chat,
+    tokens: &mut u64,
 ) -> Result<Map<String, Value>, Unavailable> {
     let messages = vec![Message::System(rubric.trim().into()), Message::User(subject)];
     let reply = judge.complete(&Request { step: Step::Judge, messages, schema: Some(object_schema(fields)) }).await?;
+    *tokens = tokens.saturating_add(reply.tokens());
     Ok(json_in(&reply.text).unwrap_or_default())
 }

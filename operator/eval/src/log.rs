@@ -36,6 +36,8 @@ pub struct Trial {
     /// From 1 to 5, or None where the judge's reply could not be scored.
     #[serde(default)]
     pub judgement: BTreeMap<String, Option<u8>>,
+    #[serde(default)]
+    pub judge_tokens: u64,
     /// Against a reference.
     pub verdict: Option<Verdict>,
 }

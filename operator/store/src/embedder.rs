@@ -13,7 +13,14 @@ const MAX_KEPT: usize = 20_000;
 
 /// A sentence model with mean pooling, such as all-MiniLM-L6-v2, loaded when it is first needed.
 #[derive(Clone, Default)]
-pub struct Embedder(Arc<Mutex<Loaded>>);
+pub struct Embedder {
+    loaded: Arc<Mutex<Loaded>>,
+    files: Files,
+}
+
+/// Where the model and its runtime are: as the environment says, or else in the folder that this fetches.
+#[derive(Clone, Copy, Default)]
+struct Files(Option<fn() -> Result<PathBuf>>);
 
 #[derive(Default)]
 struct Loaded {
@@ -23,9 +30,16 @@ struct Loaded {
 }
 
 impl Embedder {
+    /// They name the model's folder and ONNX Runtime's library.
+    pub const VARIABLES: [&str; 2] = ["SONDE_EMBEDDING_MODEL", "ORT_DYLIB_PATH"];
+
+    pub fn fetching(fetch: fn() -> Result<PathBuf>) -> Self {
+        Self { files: Files(Some(fetch)), ..Self::default() }
+    }
+
     /// Names the model without loading it.
-    pub(crate) fn model() -> Result<String> {
-        let folder = folder()?;
+    pub(crate) fn model(&self) -> Result<String> {
+        let folder = self.files.model()?;
         let identity = || {
             std::io::Result::Ok((
                 std::fs::read(folder.join("config.json"))?,
@@ -37,7 +51,7 @@ impl Embedder {
     }
 
     pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
-        let shared = self.0.clone();
+        let (shared, files) = (self.loaded.clone(), self.files);
         tokio::task::spawn_blocking(move || {
             let Loaded { model, vectors, was_used } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             *was_used = true;
@@ -45,7 +59,7 @@ impl Embedder {
                 vectors.clear();
             }
             let new: Vec<_> = texts.iter().filter(|text| !vectors.contains_key(*text)).cloned().collect();
-            let loaded = model.take().map_or_else(load, Ok)?;
+            let loaded = model.take().map_or_else(|| load(files), Ok)?;
             let embedded = model.insert(loaded).embed(&new, Some(8))?;
             vectors.extend(new.into_iter().zip(embedded));
             Ok(texts.iter().map(|text| vectors[text].clone()).collect())
@@ -55,7 +69,7 @@ impl Embedder {
 
     /// Gives the model's memory back, unless it was used since the last call.
     pub fn unload_if_idle(&self) {
-        if let Ok(mut loaded) = self.0.try_lock()
+        if let Ok(mut loaded) = self.loaded.try_lock()
             && !std::mem::take(&mut loaded.was_used)
         {
             *loaded = Loaded::default();
@@ -70,16 +84,25 @@ impl Embed for Embedder {
     }
 }
 
-fn path(variable: &str, what: &str) -> Result<PathBuf> {
-    std::env::var_os(variable).map(PathBuf::from).with_context(|| format!("set {variable} to {what}"))
+impl Files {
+    fn find(self, variable: &str, fetched: &str) -> Result<PathBuf> {
+        match std::env::var_os(variable) {
+            Some(path) => Ok(path.into()),
+            None => Ok(self.0.with_context(|| format!("{variable} is not set"))?()?.join(fetched)),
+        }
+    }
+
+    fn model(self) -> Result<PathBuf> {
+        self.find(Embedder::VARIABLES[0], "model")
+    }
+
+    fn library(self) -> Result<PathBuf> {
+        self.find(Embedder::VARIABLES[1], "onnxruntime/libonnxruntime.so")
+    }
 }
 
-fn folder() -> Result<PathBuf> {
-    path("SONDE_EMBEDDING_MODEL", "a folder with model.onnx and the JSON files of Xenova/all-MiniLM-L6-v2")
-}
-
-fn load() -> Result<TextEmbedding> {
-    let (library, folder) = (path("ORT_DYLIB_PATH", "the library of ONNX Runtime 1.24 or newer")?, folder()?);
+fn load(files: Files) -> Result<TextEmbedding> {
+    let folder = files.model()?;
     let read = |name: &str| std::fs::read(folder.join(name)).with_context(|| folder.join(name).display().to_string());
     let tokenizer = TokenizerFiles {
         tokenizer_file: read("tokenizer.json")?,
@@ -90,7 +113,10 @@ fn load() -> Result<TextEmbedding> {
     let model = UserDefinedEmbeddingModel::new(read("model.onnx")?, tokenizer).with_pooling(Pooling::Mean);
     Ok(TextEmbedding::try_new_from_user_defined(
         model,
-        InitOptionsUserDefined::new().with_environment(runtime(&library)?).with_max_length(256).with_intra_threads(1),
+        InitOptionsUserDefined::new()
+            .with_environment(runtime(&files.library()?)?)
+            .with_max_length(256)
+            .with_intra_threads(1),
     )?)
 }
 

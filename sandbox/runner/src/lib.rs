@@ -10,6 +10,7 @@ pub mod job;
 mod live;
 pub mod native;
 mod outputs;
+pub mod probe;
 mod python;
 mod sandbox;
 mod source;
@@ -18,8 +19,10 @@ mod wall;
 
 pub use ingest::{ingest, profile};
 pub use live::ask_live;
+pub use python::PYTHON_VARIABLE;
 pub use sandbox::{Engine, Host, Sandbox};
 pub use source::Credentials;
+pub use wall::require_file_rules;
 
 /// Two crypto libraries are linked, so rustls has to be told which to use before any client is built.
 pub fn choose_tls_provider() {

@@ -7,6 +7,9 @@ use serde::Deserialize;
 use tokio::process::Command;
 use tokio::sync::OnceCell;
 
+use crate::{Host, wall};
+
+pub const PYTHON_VARIABLE: &str = "SONDE_PYTHON";
 const HARNESS: [(&str, &str); 3] = [
     ("main.py", include_str!("../harness/main.py")),
     ("results.py", include_str!("../harness/results.py")),
@@ -27,9 +30,13 @@ pub struct Python {
 }
 
 impl Python {
-    pub async fn find() -> Result<&'static Self> {
+    pub async fn find(host: Host) -> Result<&'static Self> {
         static FOUND: OnceCell<Python> = OnceCell::const_new();
-        let name = std::env::var("SONDE_PYTHON").unwrap_or_else(|_| "python3".into());
+        let named = std::env::var_os(PYTHON_VARIABLE).map(PathBuf::from);
+        let name = match host {
+            Host::Container => named.unwrap_or_else(|| "python3".into()),
+            Host::Laptop { python } => wall::require_file_rules().and_then(|()| named.map_or_else(python, Ok))?,
+        };
         let describe = || async {
             // With -c the current folder comes first on the path, and a json.py there must not be run.
             let script = format!("import sys; sys.path[:] = filter(None, sys.path)\n{DESCRIBE}");
@@ -37,7 +44,9 @@ impl Python {
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
             Ok(serde_json::from_slice(&output.stdout)?)
         };
-        let advice = || format!("{name} does not run; set SONDE_PYTHON to a Python that has pandas and pyarrow");
+        let advice = || {
+            format!("{} does not run; set {PYTHON_VARIABLE} to a Python that has pandas and pyarrow", name.display())
+        };
         FOUND.get_or_try_init(describe).await.with_context(advice)
     }
 }

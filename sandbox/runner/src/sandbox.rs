@@ -27,12 +27,12 @@ impl Engine {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Host {
     /// Nothing but the program's own data is within reach.
     Container,
-    /// A person's files are, so Python needs Landlock.
-    Laptop,
+    /// A person's files are, so Python needs Landlock. `python` gives an interpreter if the environment names none.
+    Laptop { python: fn() -> Result<PathBuf> },
 }
 
 /// A confined child that has its data and waits for its program.
@@ -60,7 +60,7 @@ impl Sandbox {
             std::fs::create_dir(&scratch)?;
             let (mut command, mut readable) = match engine {
                 Engine::Native => native_command()?,
-                Engine::Python => python_command(folder.path(), &snapshot, tables).await?,
+                Engine::Python => python_command(host, folder.path(), &snapshot, tables).await?,
             };
             let threads = std::thread::available_parallelism()?.to_string();
             command
@@ -73,8 +73,7 @@ impl Sandbox {
                 .stderr(Stdio::piped())
                 .kill_on_drop(true);
             readable.push(snapshot.clone());
-            let needs_file_rules = engine == Engine::Python && host == Host::Laptop;
-            wall::confine(&mut command, &Confinement { readable, writable: scratch, limits, needs_file_rules })?;
+            wall::confine(&mut command, &Confinement { readable, writable: scratch, limits })?;
             let child = command.spawn().context("the program could not be started behind the sandbox's wall")?;
             anyhow::Ok(Self { child, folder, snapshot, tables: tables.to_vec(), limits })
         };
@@ -119,8 +118,13 @@ fn native_command() -> Result<(Command, Vec<PathBuf>)> {
     Ok((command, vec![own]))
 }
 
-async fn python_command(folder: &Path, snapshot: &Path, tables: &[String]) -> Result<(Command, Vec<PathBuf>)> {
-    let python = Python::find().await?;
+async fn python_command(
+    host: Host,
+    folder: &Path,
+    snapshot: &Path,
+    tables: &[String],
+) -> Result<(Command, Vec<PathBuf>)> {
+    let python = Python::find(host).await?;
     let harness = folder.join("harness");
     let files: Vec<_> =
         tables.iter().enumerate().map(|(index, name)| (name, snapshot.join(table_file(index)))).collect();

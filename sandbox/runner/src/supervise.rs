@@ -1,6 +1,5 @@
 //! Watches a child, and ends it when it passes a limit that the kernel does not hold it to.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -9,7 +8,7 @@ use sonde_protocol::{Failure, Limits, Reason};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Child;
 
-use crate::outputs;
+use crate::{outputs, wall};
 
 const MAX_PRINTED: u64 = 1 << 20;
 const MAX_THREADS: u64 = 512;
@@ -71,26 +70,15 @@ async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) -> Resu
 async fn poll(pid: u32, scratch: &Path, limits: Limits) -> Failure {
     loop {
         tokio::time::sleep(TICK).await;
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-        let field = |name: &str| {
-            let line = status.lines().find_map(|line| line.strip_prefix(name));
-            line.and_then(|rest| rest.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0)
-        };
-        if (field("RssAnon:") + field("RssShmem:") + field("VmSwap:")) << 10 > limits.memory_bytes {
+        let usage = wall::usage(pid);
+        if usage.memory_bytes > limits.memory_bytes {
             return out_of_memory(limits);
         }
-        if field("Threads:") > MAX_THREADS {
+        if usage.threads > MAX_THREADS {
             return Failure::new(Reason::ProcessDenied, format!("the program started more than {MAX_THREADS} threads"));
         }
-        if let Err(excess) = outputs::inspect(scratch, unnamed_bytes(pid), limits) {
+        if let Err(excess) = outputs::inspect(scratch, usage.unnamed_bytes, limits) {
             return excess;
         }
     }
-}
-
-/// Files that the child holds open after deleting them take space that no listing shows.
-fn unnamed_bytes(pid: u32) -> u64 {
-    let descriptors = std::fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
-    let files = descriptors.filter_map(|descriptor| descriptor.path().metadata().ok());
-    files.filter(|file| file.is_file() && file.nlink() == 0).map(|file| file.len()).sum()
 }

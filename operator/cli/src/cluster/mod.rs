@@ -10,8 +10,7 @@ mod ui;
 mod upload;
 
 use anyhow::Result;
-use remote::Remote;
-pub use remote::Target;
+pub use remote::{Installation, Remote, Target, message};
 
 use crate::terminal::Format;
 

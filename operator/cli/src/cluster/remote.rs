@@ -46,6 +46,24 @@ pub struct Remote {
     viewer_tokens: Mutex<HashMap<String, (String, Instant)>>,
 }
 
+/// Where the chart has put Sonde.
+pub struct Installation {
+    pub namespace: String,
+    /// As the API server's proxy names it: `[https:]NAME:PORT`.
+    service: String,
+}
+
+impl Installation {
+    /// Its objects' names start with this.
+    pub fn name(&self) -> &str {
+        self.service.rsplit(':').nth(1).unwrap_or_default()
+    }
+
+    pub fn proxy(&self) -> String {
+        format!("/api/v1/namespaces/{}/services/{}/proxy", self.namespace, self.service)
+    }
+}
+
 impl Target {
     pub fn is_given(&self) -> bool {
         self.namespace.is_some() || self.context.is_some()
@@ -89,15 +107,16 @@ impl Remote {
         Api::namespaced(self.client.clone(), &self.namespace)
     }
 
+    pub async fn installation(&self) -> Result<Option<Installation>> {
+        let definitions = Api::<CustomResourceDefinition>::all(self.client.clone());
+        let definition = definitions.get_metadata_opt(Dataset::crd_name()).await.map_err(message)?;
+        let place = definition.as_ref().and_then(|own| own.annotations().get(SERVICE_ANNOTATION)?.split_once('/'));
+        Ok(place.map(|(namespace, service)| Installation { namespace: namespace.into(), service: service.into() }))
+    }
+
     async fn url(&self, namespace: &str, path: &str) -> Result<String> {
-        let find = async || {
-            let definitions = Api::<CustomResourceDefinition>::all(self.client.clone());
-            let definition = definitions.get_metadata_opt(Dataset::crd_name()).await.map_err(message)?;
-            let service =
-                definition.as_ref().and_then(|own| own.annotations().get(SERVICE_ANNOTATION)?.split_once('/'));
-            let (home, service) = service.context("Sonde is not installed on this cluster")?;
-            anyhow::Ok(format!("/api/v1/namespaces/{home}/services/{service}/proxy"))
-        };
+        let find =
+            async || anyhow::Ok(self.installation().await?.context("Sonde is not installed on this cluster")?.proxy());
         Ok(format!("{}/api/v1/namespaces/{namespace}/{path}", self.server.get_or_try_init(find).await?))
     }
 

@@ -99,20 +99,16 @@ pub async fn answer(
     }
     let Some(reference) = &entry.reference else { return Ok(line) };
     let key = key_of(&(reference, &line, judge.map(|own| &own.model.settings.model)));
-    let verdict = match (reference.verdict(&run).or_else(|| state.get(&key)), judge) {
-        (Some(verdict), _) => verdict,
-        (None, None) => Verdict::Unscored,
+    let (verdict, tokens) = match (reference.verdict(&run).map(|own| (own, 0)).or_else(|| state.get(&key)), judge) {
+        (Some(scored), _) => scored,
+        (None, None) => (Verdict::Unscored, 0),
         (None, Some(judge)) => {
-            let verdict = judge::agreement(
-                &entry.question,
-                &reference.text,
-                line["answer"].as_str().unwrap_or_default(),
-                &**judge,
-            )
-            .await?;
-            state.put(&key, &verdict).map(|()| verdict)?
+            let (answer, mut tokens) = (line["answer"].as_str().unwrap_or_default(), 0);
+            let verdict = judge::agreement(&entry.question, &reference.text, answer, &**judge, &mut tokens).await?;
+            state.put(&key, &(verdict, tokens)).map(|()| (verdict, tokens))?
         }
     };
+    line["judge_tokens"] = tokens.into();
     (line["reference"], line["verdict"]) = (json!(reference), json!(verdict));
     Ok(line)
 }

@@ -51,7 +51,9 @@ pub async fn judge_log(path: &Path, flags: JudgeFlags) -> Result<PathBuf> {
         if let Some(judged) = done.get(&key) {
             line = judged.clone();
         } else {
-            line["judgement"] = json!(judge::scores(trial, &*model).await?);
+            let mut tokens = trial.judge_tokens;
+            line["judgement"] = json!(judge::scores(trial, &*model, &mut tokens).await?);
+            line["judge_tokens"] = tokens.into();
             line["judge"] = json!({"model": model.model.settings.model, "of": key});
             file.write_all(format!("{line}\n").as_bytes())?;
         }

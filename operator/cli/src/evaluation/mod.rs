@@ -13,9 +13,9 @@ use itertools::Itertools;
 use judging::JudgeFlags;
 use sonde_eval::{Log, Summary, Trial, Vectors};
 use sonde_protocol::Value;
-use sonde_store::Embedder;
 
 use crate::local::input::read_text;
+use crate::local::provision;
 use crate::terminal::{self, Format};
 
 #[derive(clap::Subcommand)]
@@ -63,7 +63,10 @@ fn save(path: &Path, lines: &[serde_json::Value]) -> Result<()> {
 
 async fn embed(trials: &[Trial]) -> Vectors {
     let questions = trials.iter().map(|trial| trial.question.clone()).unique().collect_vec();
-    let vectors = Embedder::default().embed(questions.clone()).await;
+    if questions.len() < 2 {
+        return Vectors::new();
+    }
+    let vectors = provision::embedder().embed(questions.clone()).await;
     let vectors = vectors.inspect_err(|error| eprintln!("note: semantic_diversity is left out: {error:#}"));
     questions.into_iter().zip(vectors.unwrap_or_default()).collect()
 }
@@ -75,7 +78,8 @@ async fn summarise(path: &Path, format: Option<Format>) -> Result<()> {
         let measured = summary.metrics.iter().filter_map(|(name, value)| Some((name.clone(), value.as_f64()?)));
         let failures = summary.failures.iter().map(|(reason, &count)| (format!("failures: {reason}"), count as f64));
         let counts = [("runs".into(), summary.runs as f64)].into_iter().chain(measured).chain(failures);
-        let counts = counts.chain((summary.unscored > 0).then(|| ("unscored".into(), summary.unscored as f64)));
+        let judging = [("unscored", summary.unscored as f64), ("judge_tokens", summary.judge_tokens as f64)];
+        let counts = counts.chain(judging.into_iter().filter(|own| own.1 > 0.0).map(|own| (own.0.into(), own.1)));
         let rows = counts.map(|(name, value): (String, f64)| vec![name.into(), value.into()]).collect_vec();
         let steps = summary.steps.iter().map(|(step, cost)| {
             let figures = [cost.calls, cost.prompt_tokens, cost.completion_tokens, cost.retries]

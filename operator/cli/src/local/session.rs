@@ -17,6 +17,7 @@ use tokio::sync::Semaphore;
 
 use super::input::Input;
 use super::model::Model;
+use super::provision;
 
 pub struct Session {
     pub snapshot: Snapshot,
@@ -41,7 +42,7 @@ impl Session {
             model,
             is_worded: true,
             approach,
-            embedder: Embedder::default(),
+            embedder: provision::embedder(),
             live,
             folder,
             cores: Semaphore::new(std::thread::available_parallelism()?.into()),
@@ -108,7 +109,7 @@ impl Session {
         }
         let mut sandbox = match Sandbox::start(
             Engine::of(program),
-            Host::Laptop,
+            Host::Laptop { python: provision::interpreter },
             &data(&self.folder),
             &tables,
             limits,

@@ -28,6 +28,8 @@ pub struct Summary {
     pub metrics: Map<String, Value>,
     /// Replies of a judge that could not be scored.
     pub unscored: usize,
+    /// What judging cost. It is no part of the analyst's cost.
+    pub judge_tokens: u64,
     /// Of attempts, and of runs that ended with none failing.
     pub failures: BTreeMap<Reason, usize>,
     pub steps: BTreeMap<Step, Cost>,
@@ -104,6 +106,7 @@ impl Summary {
                 .map(|(name, value)| (name.to_owned(), value.map_or(Value::Null, number)))
                 .collect(),
             unscored: runs.iter().map(unscored).sum(),
+            judge_tokens: all.iter().map(|trial| trial.judge_tokens).sum(),
             failures: failures.counts().into_iter().collect(),
             steps,
         }

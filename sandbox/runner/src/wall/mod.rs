@@ -1,34 +1,29 @@
 //! The inner wall: what holds a program on a cluster that ignores NetworkPolicy, and on a laptop.
 //!
-//! All code that needs Linux is under this module.
+//! All of Sonde's code that needs Linux is in `linux`. Other systems get `absent` in its place.
 
-#[cfg(target_os = "linux")]
-mod linux;
-#[cfg(target_os = "linux")]
-mod syscalls;
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "absent.rs")]
+mod system;
 
 use std::path::PathBuf;
 
-#[cfg(target_os = "linux")]
-pub use linux::{confine, hide_from_children};
 use sonde_protocol::Limits;
+pub use system::{confine, hide_from_children, require_file_rules, usage};
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "there is nothing to confine with"))]
 pub struct Confinement {
     /// Beside the system's libraries.
     pub readable: Vec<PathBuf>,
     pub writable: PathBuf,
     pub limits: Limits,
-    /// Refuse to run where the kernel has no Landlock.
-    pub needs_file_rules: bool,
 }
 
-#[cfg(not(target_os = "linux"))]
-pub fn confine(_: &mut tokio::process::Command, confinement: &Confinement) -> anyhow::Result<()> {
-    anyhow::ensure!(!confinement.needs_file_rules, "Python runs locally only on Linux, where Sonde can confine it");
-    Ok(())
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn hide_from_children() -> std::io::Result<()> {
-    Ok(())
+/// What a running child holds.
+#[derive(Default)]
+pub struct Usage {
+    pub memory_bytes: u64,
+    pub threads: u64,
+    /// Files that it keeps open after deleting them take space that no listing shows.
+    pub unnamed_bytes: u64,
 }

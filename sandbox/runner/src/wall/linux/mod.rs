@@ -1,15 +1,21 @@
 #![allow(unsafe_code, reason = "confinement is made of system calls between fork and exec")]
 
+mod syscalls;
+mod usage;
+
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
+use landlock::{
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope, path_beneath_rules,
+};
+use syscalls::Filters;
 use tokio::process::Command;
+pub use usage::usage;
 
 use super::Confinement;
-use super::syscalls::Filters;
 
 const LANDLOCK: ABI = ABI::V6;
 const SYSTEM: [&str; 16] = [
@@ -41,13 +47,17 @@ pub fn hide_from_children() -> io::Result<()> {
     checked(unsafe { libc::prctl(libc::PR_SET_DUMPABLE, 0, 0, 0, 0) })
 }
 
+pub fn require_file_rules() -> Result<()> {
+    ensure!(
+        Option::<OwnedFd>::from(no_access()?).is_some(),
+        "this kernel has no Landlock, so Python cannot be kept from your files and will not run; use SQL, a recipe or a cluster"
+    );
+    Ok(())
+}
+
 /// Makes `command` confine itself before its first instruction, or fail to start.
 pub fn confine(command: &mut Command, confinement: &Confinement) -> Result<()> {
     let file_rules = file_rules(confinement)?;
-    ensure!(
-        file_rules.is_some() || !confinement.needs_file_rules,
-        "this kernel has no Landlock, so Python cannot be kept from your files and will not run; use SQL, a recipe or a cluster"
-    );
     let mut filters = Filters::new()?;
     let limits = [
         // Allocators reserve far more than they touch. What is really used is watched from outside.
@@ -83,13 +93,14 @@ pub fn confine(command: &mut Command, confinement: &Confinement) -> Result<()> {
     Ok(())
 }
 
+fn no_access() -> Result<RulesetCreated> {
+    Ok(Ruleset::default().handle_access(AccessFs::from_all(LANDLOCK))?.scope(Scope::from_all(LANDLOCK))?.create()?)
+}
+
 /// None where the kernel has no Landlock.
 fn file_rules(confinement: &Confinement) -> Result<Option<OwnedFd>> {
     let readable = SYSTEM.iter().map(Path::new).chain(confinement.readable.iter().map(AsRef::as_ref));
-    let rules = Ruleset::default()
-        .handle_access(AccessFs::from_all(LANDLOCK))?
-        .scope(Scope::from_all(LANDLOCK))?
-        .create()?
+    let rules = no_access()?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(LANDLOCK)))?
         .add_rules(path_beneath_rules(["/dev/null"], AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
         .add_rules(path_beneath_rules([&confinement.writable], AccessFs::from_all(LANDLOCK) & !AccessFs::Execute))?;
