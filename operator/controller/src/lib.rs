@@ -5,6 +5,13 @@
 //! [`jobs`], which fetch their inputs and post their outcomes through the [`gateway`]. Model calls take long, so
 //! they run as [`thoughts`], beside the reconcilers. Every replica keeps the caches and serves the gateway, and only
 //! the [`leader`] reconciles and does the [`chores`].
+//!
+//! To follow one Dataset, read these in `reconcile`:
+//!
+//! 1. `dataset` has `ingest` read the source and `plan` choose questions, and makes a ResearchQuestion of each.
+//! 2. `question` gives each an AnalysisRun.
+//! 3. `run` takes that through the analyst's `steps`, in which `attempt` gets a program executed.
+//! 4. Once all have settled, `dataset` publishes the `report`. After a deletion, [`sweep`] removes what is stored.
 
 mod cache;
 mod chores;

@@ -2,6 +2,10 @@
 //!
 //! Postgres holds a [`Record`] for each Dataset, with its documents, its [`Task`]s and its insights. [`Artifacts`]
 //! holds what is large. Everything hangs from the record, so ending one removes all of it.
+//!
+//! A Dataset opens its record in `records`. Its ingest is one of the `tasks`, whose snapshot goes to `last_read`. Its
+//! plan, runs and report are `documents`, and a model's `replies` are kept on the way. `trials` and `insights` are
+//! written as runs and reports end.
 
 mod artifacts;
 mod documents;

@@ -7,7 +7,7 @@ use sonde_crds::Verdict;
 use sonde_protocol::{Assignment, Attempt, Failure, Limits, LiveQuery, Outcome, Output, Program, Reason, Rows, key_of};
 use sonde_store::{Kind as Stored, Task};
 
-use super::run::Work;
+use super::steps::Work;
 use super::{Standing, announce};
 use crate::ATTEMPT_DISK_BYTES;
 use crate::jobs::{self, Class, Order, Progress};

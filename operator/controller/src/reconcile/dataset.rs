@@ -17,8 +17,8 @@ use sonde_protocol::Reason;
 use sonde_store::Record;
 
 use super::ingest::Current;
+use super::inputs::record_key;
 use super::report::{Edition, Settled};
-use super::run::record_key;
 use super::{Reconciled, Standing, api_of, children, follow_up, ingest, plan, settlement};
 use crate::cache::Cache;
 use crate::context::Context;

@@ -7,12 +7,14 @@ mod dataset;
 mod expectations;
 mod follow_up;
 mod ingest;
+mod inputs;
 mod plan;
 mod question;
 mod read;
 mod readiness;
 mod report;
 mod run;
+mod steps;
 
 use std::convert::Infallible;
 use std::sync::Arc;
