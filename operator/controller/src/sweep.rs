@@ -4,14 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use futures::StreamExt;
+use futures::future::join_all;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::core::PartialObjectMeta;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, ResourceExt};
 use sonde_crds::Dataset;
-use tokio::sync::Notify;
+use sonde_store::Deletion;
+use tokio::sync::{Notify, SetOnce};
 use tokio::time::{sleep, timeout};
 
 use crate::context::{Context, locked};
@@ -25,8 +27,9 @@ const ROUND: Duration = Duration::from_mins(1);
 /// What was deleted and is still in the database.
 #[derive(Default)]
 pub struct Leftovers {
-    /// Each with an upload that only it named.
-    datasets: Mutex<HashMap<Owner, Option<String>>>,
+    datasets: Mutex<HashMap<Owner, Deletion>>,
+    /// Set once `datasets` has those from before this replica led.
+    recalled: SetOnce<()>,
     namespaces: Mutex<HashSet<String>>,
     has_more: Notify,
 }
@@ -57,7 +60,8 @@ pub fn note_deleted(context: &Context, dataset: &Dataset) -> Owner {
             .iter()
             .all(|other| other.metadata.deletion_timestamp.is_some())
     });
-    locked(&context.leftovers.datasets).insert(owner.clone(), upload);
+    let deletion = Deletion { namespace: owner.namespace.clone(), dataset: owner.name.clone(), upload };
+    locked(&context.leftovers.datasets).insert(owner.clone(), deletion);
     context.leftovers.has_more.notify_one();
     owner
 }
@@ -66,18 +70,42 @@ pub fn note_deleted(context: &Context, dataset: &Dataset) -> Owner {
 pub async fn end_record(context: &Context, dataset: &Dataset) {
     let owner = note_deleted(context, dataset);
     if !matches!(timeout(Duration::from_secs(1), finish_ending(context, &owner)).await, Ok(Ok(()))) {
-        tracing::warn!(dataset = %owner, "the record will be removed when the database is back");
+        tracing::warn!(dataset = %owner, "the record will be removed when the database and storage answer");
     }
 }
 
-/// A namesake calls this before it opens its own record.
-pub async fn finish_ending(context: &Context, dataset: &Owner) -> Result<()> {
-    let Some(upload) = locked(&context.leftovers.datasets).get(dataset).cloned() else { return Ok(()) };
-    context.store.end_record(&dataset.namespace, &dataset.name).await?;
-    if let Some(upload) = upload {
-        context.store.end_upload(&dataset.namespace, &upload).await?;
+/// Keeps a Dataset from taking up the record of a deleted namesake.
+pub async fn clear_name(context: &Context, dataset: &Dataset) -> Result<()> {
+    if !has_own_record(dataset) {
+        let recalled = timeout(Duration::from_secs(5), context.leftovers.recalled.wait()).await;
+        recalled.context("the object store has not said which Datasets were deleted")?;
     }
+    finish_ending(context, &Owner::of(Kind::Dataset, dataset)).await
+}
+
+fn has_own_record(dataset: &Dataset) -> bool {
+    dataset.metadata.deletion_timestamp.is_none() && dataset.status.as_ref().is_some_and(|own| own.snapshot.is_some())
+}
+
+async fn finish_ending(context: &Context, dataset: &Owner) -> Result<()> {
+    let Some(deletion) = locked(&context.leftovers.datasets).get(dataset).cloned() else { return Ok(()) };
+    deletion.finish(&context.store, &context.artifacts).await?;
     locked(&context.leftovers.datasets).remove(dataset);
+    Ok(())
+}
+
+/// Takes up the deletions that an earlier leader could not finish.
+async fn recall(context: &Context) -> Result<()> {
+    for deletion in Deletion::unfinished(&context.artifacts).await? {
+        let (namespace, name) = (deletion.namespace.clone(), deletion.dataset.clone());
+        // A write that was given up may land after its deletion is finished.
+        if context.caches.datasets.get(&namespace, &name).is_some_and(|namesake| has_own_record(&namesake)) {
+            deletion.forget(&context.artifacts).await?;
+        } else {
+            locked(&context.leftovers.datasets).insert(Owner { kind: Kind::Dataset, namespace, name }, deletion);
+        }
+    }
+    let _only_once = context.leftovers.recalled.set(());
     Ok(())
 }
 
@@ -99,10 +127,13 @@ async fn follow_namespaces(context: &Context) {
 
 async fn round(context: &Context) -> Result<()> {
     let Context { store, caches, leftovers, artifacts, .. } = context;
-    let deleted: Vec<_> = locked(&leftovers.datasets).keys().cloned().collect();
-    for dataset in &deleted {
-        finish_ending(context, dataset).await?;
+    if !leftovers.recalled.initialized() {
+        recall(context).await?;
     }
+    let deleted: Vec<_> = locked(&leftovers.datasets).keys().cloned().collect();
+    // Each is tried though another fails, so that each is written down.
+    let ended = join_all(deleted.iter().map(|dataset| finish_ending(context, dataset))).await;
+    ended.into_iter().collect::<Result<()>>()?;
     let (datasets, namespaces) = (caches.datasets.store.state(), locked(&leftovers.namespaces).clone());
     let upload = |dataset: &Dataset| Some(dataset.spec.source.upload.as_ref()?.id.clone());
     for namespace in &namespaces {

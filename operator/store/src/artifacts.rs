@@ -95,10 +95,13 @@ impl Artifacts {
         Ok(Some(download.try_collect::<Vec<_>>().await?.concat()))
     }
 
+    pub(crate) async fn list(&self, prefix: &str) -> Result<Vec<object_store::path::Path>> {
+        Ok(self.0.list(Some(&prefix.into())).map_ok(|object| object.location).try_collect().await?)
+    }
+
     /// Removes the objects under `prefix` whose paths `is_doomed` picks.
     pub async fn remove(&self, prefix: &str, is_doomed: impl Fn(&str) -> bool) -> Result<()> {
-        let mut paths: Vec<_> =
-            self.0.list(Some(&prefix.into())).map_ok(|object| object.location).try_collect().await?;
+        let mut paths = self.list(prefix).await?;
         paths.retain(|path| is_doomed(path.as_ref()));
         let mut removals = self.0.delete_stream(futures::stream::iter(paths).map(Ok).boxed());
         while let Some(removal) = removals.next().await {

@@ -8,6 +8,7 @@
 //! written as runs and reports end.
 
 mod artifacts;
+mod deletions;
 mod documents;
 mod embedder;
 mod insights;
@@ -26,6 +27,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 pub use artifacts::{Artifacts, Download};
+pub use deletions::Deletion;
 pub use documents::{Kind, LATEST, ReportIndex};
 pub use embedder::Embedder;
 pub use insights::Finding;

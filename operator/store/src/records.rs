@@ -42,7 +42,7 @@ impl Store {
     }
 
     /// Removes the rows at once. [`Store::bury`] removes the artifacts, so that a store that is down delays nothing.
-    pub async fn end_record(&self, namespace: &str, name: &str) -> Result<()> {
+    pub(crate) async fn end_record(&self, namespace: &str, name: &str) -> Result<()> {
         let query = sqlx::query(
             "WITH ended AS (DELETE FROM datasets WHERE namespace = $1 AND name = $2 RETURNING id)
              INSERT INTO graves (id) SELECT id FROM ended",

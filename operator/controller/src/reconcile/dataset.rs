@@ -70,7 +70,7 @@ impl Reconciled for Dataset {
 
     async fn advance(&self, context: &Arc<Context>, status: &mut DatasetStatus) -> Result<Standing> {
         let owner = Owner::of(Kind::Dataset, self);
-        sweep::finish_ending(context, &owner).await?;
+        Box::pin(sweep::clear_name(context, self)).await?;
         let record = context.store.open_record(&owner.namespace, &owner.name).await?;
         let report = record.report().await?;
         status.report = report.as_ref().map(|report| ReportSummary { revision: report.revision.clone() });
