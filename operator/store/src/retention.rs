@@ -7,18 +7,18 @@ use anyhow::Result;
 use crate::{Artifacts, Store};
 
 impl Store {
-    /// The tokens that were spent and the notices that were given.
+    /// The tokens that were spent and the notices that were delivered.
     pub async fn forget_accounts(&self, age: Duration) -> Result<()> {
         let query = sqlx::query(
-            "WITH notices AS (DELETE FROM notices WHERE created_at < now() - make_interval(secs => $1))
+            "WITH notices AS (DELETE FROM notices WHERE due_at IS NULL AND created_at < now() - make_interval(secs => $1))
              DELETE FROM usage WHERE at < now() - greatest(make_interval(secs => $1), interval '24 hours')",
         );
         query.bind(age.as_secs_f64()).execute(&self.pool).await?;
         Ok(())
     }
 
-    /// Trials, uploads and stored work, but for `live_runs`. Gives the namespace and name of each Dataset whose source
-    /// has not confirmed its data for that long, and whose record has therefore ended.
+    /// Trials, uploads, notices and stored work, but for `live_runs`. Gives the namespace and name of each Dataset whose
+    /// source has not confirmed its data for that long, and whose record has therefore ended.
     pub async fn expire(
         &self,
         age: Duration,
@@ -43,6 +43,13 @@ impl Store {
              INSERT INTO graves (id) SELECT id FROM uploads",
         );
         work.bind(age).bind(live_runs).execute(&self.pool).await?;
+        let undelivered = sqlx::query_scalar(
+            "DELETE FROM notices WHERE due_at IS NOT NULL AND created_at < now() - make_interval(secs => $1) RETURNING id",
+        );
+        let undelivered: Vec<String> = undelivered.bind(age).fetch_all(&self.pool).await?;
+        if !undelivered.is_empty() {
+            tracing::warn!(?undelivered, "messages that the webhook never took have reached the retention age");
+        }
         let unconfirmed = sqlx::query_as(
             "WITH ended AS (DELETE FROM datasets USING documents WHERE dataset = id AND kind = 'lastread'
                       AND written_at < now() - make_interval(secs => $1) RETURNING id, namespace, name),

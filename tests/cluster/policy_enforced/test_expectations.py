@@ -116,3 +116,21 @@ def test_a_refused_message_is_sent_again_under_the_same_key(cluster, namespace, 
     assert (first["status"], second["status"]) == (503, 200)
     assert first["key"] and first["key"] == second["key"]
     assert cluster.metric("sonde_webhook_failures_total") >= 1
+
+
+def test_a_message_waits_for_the_webhook_however_old_it_is(cluster, webhook):
+    namespace = cluster.namespace("outbox")
+    namespace.apply(*plants("plants", 50), *plants("spare", 50))
+    namespace.wait_for(is_ready, "dataset/plants", "dataset/spare")
+    waiting, delivered = (f"{namespace.name}-{state}" for state in ("waiting", "delivered"))
+    cluster.query(f"""
+        INSERT INTO notices (id, dataset, body, created_at, due_at)
+        SELECT notice, id, json_build_object('id', notice, 'namespace', namespace), now() - interval '8 days', due
+        FROM datasets, (VALUES ('{waiting}', now() + interval '1 day'), ('{delivered}', NULL)) AS old(notice, due)
+        WHERE namespace = '{namespace.name}' AND name = 'plants'""")
+
+    namespace.kubectl("delete", "sds/spare")  # It starts a sweep.
+    kept = f"SELECT id FROM notices WHERE id IN ('{waiting}', '{delivered}')"
+    wait_until(lambda: cluster.query(kept) == waiting, "only the delivered one to go")
+    cluster.query(f"UPDATE notices SET due_at = now() WHERE id = '{waiting}'")
+    wait_until(lambda: webhook.messages(namespace, id=waiting), "the message")
