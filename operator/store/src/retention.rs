@@ -29,10 +29,7 @@ impl Store {
         let old = sqlx::query_as("SELECT dataset, key FROM trials WHERE at < now() - make_interval(secs => $1)");
         let old: Vec<(String, String)> = old.bind(age).fetch_all(&self.pool).await?;
         for (dataset, key) in old {
-            let record = self.record_by_id(dataset);
-            artifacts.remove(&record.trial_folder(&key), |_| true).await?;
-            let query = sqlx::query("DELETE FROM trials WHERE dataset = $1 AND key = $2");
-            query.bind(record.id).bind(key).execute(&self.pool).await?;
+            self.record_by_id(dataset).forget_trial(&key, artifacts).await?;
         }
         let work = sqlx::query(
             "WITH cutoff AS (SELECT now() - make_interval(secs => $1) AS at),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use sonde_protocol::{Assignment, FORMAT_VERSION, Outcome};
+use sonde_protocol::{Assignment, FORMAT_VERSION, Limits, Outcome, Reason};
 use sqlx::postgres::PgListener;
 use sqlx::{FromRow, PgPool};
 
@@ -94,7 +94,7 @@ impl TaskEvents {
 }
 
 impl Record {
-    /// Makes the task, or brings an open one's assignment up to date.
+    /// Makes the task, or brings its assignment up to date. One that was stopped by a limit opens again if that has risen.
     pub async fn open_task(
         &self,
         id: &str,
@@ -102,8 +102,10 @@ impl Record {
         assignment: &Assignment,
         revision: Option<&str>,
     ) -> Result<Task> {
-        if let Some(task) = load(&self.pool, id).await?.filter(|task| task.assignment == *assignment) {
-            return Ok(task);
+        match load(&self.pool, id).await? {
+            Some(task) if task.assignment == *assignment => return Ok(task),
+            Some(mut task) if task.failed_for_lack_of(assignment.limits()) => task.relaunch().await?,
+            _ => {}
         }
         let query = sqlx::query(
             "WITH written AS (
@@ -133,6 +135,18 @@ impl Record {
 
 /// Each change names the launch that it is about, and does nothing if another has begun.
 impl Task {
+    /// Whether it was stopped by a limit that is higher in `limits`.
+    pub fn failed_for_lack_of(&self, limits: Limits) -> bool {
+        let (Some(_), Some(Outcome::Failure(failure))) = (self.ended, &self.outcome) else { return false };
+        let had = self.assignment.limits();
+        match failure.reason {
+            Reason::Timeout => limits.seconds > had.seconds,
+            Reason::OutOfMemory => limits.memory_bytes > had.memory_bytes,
+            Reason::DiskFull => limits.disk_bytes > had.disk_bytes,
+            _ => false,
+        }
+    }
+
     pub async fn set_job(&mut self, uid: &str) -> Result<()> {
         let query = sqlx::query("UPDATE tasks SET job_uid = $3, launched_at = now() WHERE id = $1 AND launch = $2");
         query.bind(&self.id).bind(self.launch as i32).bind(uid).execute(&self.record.pool).await?;

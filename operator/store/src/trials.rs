@@ -10,12 +10,19 @@ use sonde_analyst::Call;
 use crate::{Artifacts, Record};
 
 impl Record {
-    pub(crate) fn trial_folder(&self, key: &str) -> String {
+    fn trial_folder(&self, key: &str) -> String {
         format!("{}/trials/{key}", self.id)
     }
 
     pub async fn log_trial(&self, key: &str, trial: &(impl Serialize + Sync), artifacts: &Artifacts) -> Result<()> {
         self.log(key, serde_json::to_vec(trial)?, false, artifacts).await
+    }
+
+    pub async fn forget_trial(&self, key: &str, artifacts: &Artifacts) -> Result<()> {
+        artifacts.remove(&self.trial_folder(key), |_| true).await?;
+        let query = sqlx::query("DELETE FROM trials WHERE dataset = $1 AND key = $2");
+        query.bind(&self.id).bind(key).execute(&self.pool).await?;
+        Ok(())
     }
 
     /// Calls about the Dataset as a whole.

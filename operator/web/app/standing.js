@@ -29,7 +29,7 @@ const ADVICE = {
   ModelUnavailable: "Sonde keeps trying by itself. If this lasts, tell your administrator.",
   BudgetSpent: "Suggested questions and SQL still work. Your administrator can raise the budget.",
   Unanswerable: "See the Data tab for the columns that there are, and ask about those.",
-  SandboxUnavailable: "Tell your administrator.",
+  SandboxUnavailable: "Sonde keeps trying by itself. If this lasts, tell your administrator.",
   Infrastructure: "Sonde keeps trying by itself. If this lasts, tell your administrator.",
   UnknownColumn: "See the Data tab for the names of the columns.",
   UnknownTable: "See the Data tab for the names of the tables.",

@@ -110,7 +110,7 @@ pub enum Reason {
     ProcessDenied,
     /// The program left a link or a special file among its outputs.
     UnsafeOutput,
-    /// The machine cannot confine programs, or has no Python with the libraries. Nothing was run.
+    /// The machine cannot confine programs, or has no Python with the libraries. A cluster tries again.
     SandboxUnavailable,
     /// The Job was evicted or deleted, or Sonde's own storage failed. The same work is tried again.
     Infrastructure,
@@ -125,6 +125,11 @@ impl Reason {
     /// Whether a message with this reason may hold a value from the data.
     pub fn may_quote_data(self) -> bool {
         self.is_program_fault() || matches!(self, Self::Unreadable | Self::Unanswerable | Self::BadExpectation)
+    }
+
+    /// Whether the same program could succeed under higher limits.
+    pub fn is_past_limit(self) -> bool {
+        matches!(self, Self::Timeout | Self::OutOfMemory | Self::DiskFull)
     }
 
     /// Whether a different program could succeed where this one failed.

@@ -20,17 +20,24 @@ ALLOWED = {
     "runtimeClassNames": ["sonde-test-runc"],
     "queueNames": ["research"],
 }
+VALUES = {
+    "models": {"providers": PROVIDERS},
+    "webhook": {"url": f"http://{NODE}:{WEBHOOK_PORT}/notices"},
+    "jobs": {"allowed": ALLOWED},
+}
 
 
 @pytest.fixture(scope="package")
 def cluster(binary, tmp_path_factory):
-    values = {
-        "models": {"providers": PROVIDERS},
-        "webhook": {"url": f"http://{NODE}:{WEBHOOK_PORT}/notices"},
-        "jobs": {"allowed": ALLOWED},
-    }
-    with installed(binary, tmp_path_factory.mktemp("cluster"), values, enforce_policy=True) as cluster:
+    with installed(binary, tmp_path_factory.mktemp("cluster"), VALUES, enforce_policy=True) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def upgrade(cluster):
+    """Changes the release's values for one test."""
+    yield lambda **values: cluster.install(VALUES | values)
+    cluster.install(VALUES)
 
 
 @pytest.fixture(scope="module")

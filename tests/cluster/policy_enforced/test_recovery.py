@@ -3,7 +3,7 @@
 import pytest
 
 from tests import manifests, tables
-from tests.cluster.namespace import condition, is_ready
+from tests.cluster.namespace import condition, having_reason, is_ready, run_of
 from tests.processes import wait_until
 
 PLANTS = tables.plants()
@@ -94,3 +94,28 @@ def test_a_question_that_needs_a_model_says_so(mended):
     mended.apply(manifests.question("free-form", "late-data", "Which plant is the oddest?"))
     state = mended.wait_for(has_no_model, "researchquestion/free-form")
     assert "model" in condition(state["researchquestion/free-form"])["message"]
+
+
+def test_a_job_that_found_no_sandbox_is_started_again(cluster):
+    namespace = cluster.namespace("recovery")
+    no_pandas = {"python": "import failures\nraise failures.unavailable(ImportError('pandas'))"}
+    question = manifests.question("count", "plants", "How many are there?", program=no_pandas)
+    namespace.apply(*manifests.csv_dataset("plants", PLANTS, model="none"), question)
+    namespace.wait_for(having_reason("SandboxUnavailable"), "researchquestion/count")
+    wait_until(lambda: len(namespace.jobs("attempt")) > 1, "a second Job", explain=namespace.describe)
+    assert run_of(namespace.look(), "count")["status"]["attemptCount"] == 1
+    namespace.kubectl("delete", "srq/count")
+
+
+def test_a_run_that_met_the_default_limit_goes_on_when_that_is_raised(cluster, upgrade):
+    upgrade(jobs={"defaults": {"timeoutSeconds": 1}})
+    namespace, slow = cluster.namespace("recovery"), {"python": "import time\ntime.sleep(3)\nresult = len(df)"}
+    question = manifests.question("count", "plants", "How many are there?", program=slow)
+    namespace.apply(*manifests.csv_dataset("plants", PLANTS, model="none"), question)
+    namespace.wait_for(having_reason("Timeout"), "researchquestion/count")
+
+    upgrade()
+    state = namespace.wait_for_answers("plants", 1)
+    assert state["researchquestion/count"]["status"]["facts"] == {"result": len(PLANTS)}
+    assert namespace.job_counts() == {"source": 1, "attempt": 2}
+    assert len(namespace.sonde("trials", "plants").stdout.splitlines()) == 1

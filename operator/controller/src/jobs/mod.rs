@@ -166,6 +166,8 @@ fn retry_delay(reason: Reason, launch: u32, retries_source: bool) -> Option<Dura
         {
             Some(backoff(Duration::from_secs(5), launch, most))
         }
+        // The image or the node may be mended.
+        Reason::SandboxUnavailable => Some(backoff(Duration::from_secs(5), launch, most)),
         _ => None,
     }
 }

@@ -17,10 +17,24 @@ use crate::revision::{attempt_folder, ingest_of, whole_table};
 impl Work<'_> {
     /// The same from the moment that a program is being written until it has run.
     fn task_id(&self) -> String {
-        key_of(&(
-            &self.inputs.key,
-            self.run.attempts.iter().filter(|attempt| attempt.result.is_some() && !attempt.was_rejected).count(),
-        ))
+        key_of(&(&self.inputs.key, self.executed()))
+    }
+
+    fn executed(&self) -> usize {
+        self.run.attempts.iter().filter(|attempt| attempt.result.is_some() && !attempt.was_rejected).count()
+    }
+
+    fn attempt_limits(&self) -> Limits {
+        Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..self.inputs.limits }
+    }
+
+    /// Whether the run ended at a limit that the administrator or the namespace has raised since.
+    pub async fn has_more_room(&self) -> Result<bool> {
+        if !matches!(self.run.next(), Next::Failed(failure) if failure.reason.is_past_limit()) {
+            return Ok(false);
+        }
+        let last = self.context.store.task(&key_of(&(&self.inputs.key, self.executed().saturating_sub(1)))).await?;
+        Ok(last.is_some_and(|task| task.failed_for_lack_of(self.attempt_limits())))
     }
 
     /// The SQL of the attempt under way, if it is to run on the source's own database.
@@ -38,11 +52,7 @@ impl Work<'_> {
                 LiveQuery { source: ingest_of(&self.inputs.dataset.spec, "/".as_ref(), None, self.inputs.limits), sql }
                     .into(),
             ),
-            None => Assignment::Attempt(Attempt {
-                tables,
-                program,
-                limits: Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..self.inputs.limits },
-            }),
+            None => Assignment::Attempt(Attempt { tables, program, limits: self.attempt_limits() }),
         };
         self.record.open_task(&self.task_id(), &self.owner.to_string(), &assignment, Some(&self.inputs.revision)).await
     }

@@ -55,10 +55,15 @@ impl Reconciled for AnalysisRun {
         if is_same_work {
             *status = before;
         }
-        // The administrator may have changed what a status shows.
+        // The administrator may have changed what a status shows, or raised a limit.
         let has_ended = |verdict: &Verdict| match verdict.phase {
             Phase::Ready => status.result.answer.is_some() == context.settings.answers_in_status,
-            phase => phase == Phase::Stalled && verdict.reason.is_program_fault() && context.settings.answers_in_status,
+            Phase::Stalled => {
+                verdict.reason.is_program_fault()
+                    && !verdict.reason.is_past_limit()
+                    && context.settings.answers_in_status
+            }
+            Phase::Reconciling => false,
         };
         if let Some(verdict) = verdict.filter(has_ended) {
             return Ok(verdict.into());
@@ -84,7 +89,7 @@ impl Reconciled for AnalysisRun {
         };
         let mut work =
             Work { resource: self, owner, context, record, revision: revision.into(), inputs, run, job: None };
-        let standing = work.advance().await?;
+        let standing = Box::pin(work.advance()).await?;
         summarise(&work.run, work.job, &work.inputs.key, &context.settings, status);
         Ok(standing)
     }

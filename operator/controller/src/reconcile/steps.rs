@@ -33,6 +33,9 @@ pub struct Work<'a> {
 
 impl Work<'_> {
     pub async fn advance(&mut self) -> Result<Standing> {
+        if self.may_work() && self.has_more_room().await? {
+            self.reopen_last_attempt().await?;
+        }
         let mut has_changed = false;
         let standing = loop {
             let has_ended = match self.run.next() {
@@ -78,6 +81,18 @@ impl Work<'_> {
         Ok(standing)
     }
 
+    fn may_work(&self) -> bool {
+        !self.resource.spec.cancel && !self.inputs.dataset.spec.suspend
+    }
+
+    async fn reopen_last_attempt(&mut self) -> Result<()> {
+        self.record.forget_trial(&self.trial_key(&self.run), &self.context.artifacts).await?;
+        if let Some(last) = self.run.attempts.last_mut() {
+            last.result = None;
+        }
+        self.save(true).await
+    }
+
     async fn save(&self, has_changed: bool) -> Result<()> {
         if has_changed { self.record.put(Stored::Run, &self.inputs.key, &self.run).await } else { Ok(()) }
     }
@@ -93,8 +108,12 @@ impl Work<'_> {
         let (dataset, name) = (&self.inputs.dataset, self.inputs.dataset.name_any());
         let trial =
             Trial::of(run, self.inputs.author, setting_of(&name, &dataset.spec), &self.revision.snapshot.profile);
-        let key = key_of(&(&self.inputs.key, self.context.read_at(&self.owner.namespace, &name), &run.halt));
-        self.record.log_trial(&key, &trial, &self.context.artifacts).await
+        self.record.log_trial(&self.trial_key(run), &trial, &self.context.artifacts).await
+    }
+
+    fn trial_key(&self, run: &Run) -> String {
+        let read_at = self.context.read_at(&self.owner.namespace, &self.inputs.dataset.name_any());
+        key_of(&(&self.inputs.key, read_at, &run.halt))
     }
 
     /// The record is not halted, so that the run goes on if `cancel` is taken back.
