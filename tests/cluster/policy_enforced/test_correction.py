@@ -1,7 +1,7 @@
 import pytest
 
 from tests import manifests, tables
-from tests.cluster.namespace import condition, is_ready, is_settled, is_stalled, run_of
+from tests.cluster.namespace import condition, having_reason, is_ready, is_settled, is_stalled, run_of
 from tests.processes import wait_until
 from tests.scripted_model import conclusion, program
 
@@ -67,3 +67,18 @@ def test_a_person_can_apply_a_run_of_their_own(namespaces):
     analysis = namespace.wait_for(is_settled, "analysisrun/again")["analysisrun/again"]
     assert is_ready(analysis), analysis["status"]
     assert analysis["status"]["facts"]["top"] == "west"
+
+
+def test_an_answer_that_an_outage_left_plain_is_worded_when_the_model_is_back(cluster, model):
+    namespace, text, words = cluster.namespace("wording"), "How many plants were grown?", "We grew 300 plants."
+    model.script("conclude", 401, conclusion("We grew {n} plants."), about=text)
+    question = manifests.question("asked", "plants", text, program={"sql": "SELECT count(*) AS n FROM data"})
+    namespace.apply(*manifests.csv_dataset("plants", tables.plants(), model="scripted"), question)
+
+    plain = namespace.wait_for(having_reason("ModelUnavailable"), "researchquestion/asked")["researchquestion/asked"]
+    assert is_ready(plain) and plain["status"]["facts"] == {"n": 300}
+    worded = namespace.wait_for(having_reason("Succeeded"), "researchquestion/asked")["researchquestion/asked"]
+    assert worded["status"]["answer"] == words != plain["status"]["answer"]
+    namespace.wait_for_answers("plants", 1)
+    wait_until(lambda: namespace.report("plants").finding(text)["summary"] == words, "the report to have the words")
+    assert namespace.job_counts()["attempt"] == 1

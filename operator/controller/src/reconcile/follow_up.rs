@@ -1,7 +1,7 @@
 //! Finds the run that a follow-up continues.
 
 use kube::ResourceExt;
-use sonde_crds::{ResearchQuestion, Verdict};
+use sonde_crds::{Phase, ResearchQuestion, Verdict};
 use sonde_protocol::Reason;
 
 use super::settlement;
@@ -24,7 +24,8 @@ pub fn earlier(question: &ResearchQuestion, revision: &str, context: &Context) -
     if chain.nth(MAX_CHAIN).is_some() {
         return Err(Verdict::stalled(Reason::NotAllowed, "followUp leads in a circle, or through too many questions"));
     }
-    let settled = settlement(&earlier).filter(|(verdict, own, _)| own == revision && !verdict.reason.awaits_model());
+    let has_ended = |verdict: &Verdict| verdict.phase == Phase::Ready || !verdict.reason.awaits_model();
+    let settled = settlement(&earlier).filter(|(verdict, own, _)| own == revision && has_ended(verdict));
     let waiting = || Verdict::working(Reason::Queued, format!("waiting for the answer to ResearchQuestion {name:?}"));
     let (verdict, _, record) = settled.ok_or_else(waiting)?;
     record.map(Some).ok_or_else(|| {

@@ -57,7 +57,9 @@ impl Reconciled for AnalysisRun {
         }
         // The administrator may have changed what a status shows, or raised a limit.
         let has_ended = |verdict: &Verdict| match verdict.phase {
-            Phase::Ready => status.result.answer.is_some() == context.settings.answers_in_status,
+            Phase::Ready => {
+                !verdict.reason.awaits_model() && status.result.answer.is_some() == context.settings.answers_in_status
+            }
             Phase::Stalled => {
                 verdict.reason.is_program_fault()
                     && !verdict.reason.is_past_limit()

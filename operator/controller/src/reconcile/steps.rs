@@ -61,6 +61,7 @@ impl Work<'_> {
                     Some(waiting) => return Ok(waiting),
                     None => self.job = None,
                 },
+                Next::Answered(_) if self.run.halt.is_some() => break self.await_wording(),
                 Next::Answered(insight) => {
                     self.context.thoughts.forget(&self.owner);
                     self.keep_method().await?;
@@ -137,6 +138,15 @@ impl Work<'_> {
         Ok(Standing { look_again, ..Verdict::stalled(failure.reason, message.trim_end()).into() })
     }
 
+    /// The plain answer stands meanwhile.
+    fn await_wording(&self) -> Standing {
+        let verdict = Verdict {
+            reason: Reason::ModelUnavailable,
+            ..Verdict::ready("an answer is given as plain facts until the model can word it")
+        };
+        Standing { look_again: if self.may_work() { self.think_aside() } else { None }, ..verdict.into() }
+    }
+
     async fn ask_model(&self) -> Result<Standing> {
         let look_again = self.think_aside();
         let verdict = match self.run.next() {
@@ -167,13 +177,20 @@ impl Work<'_> {
 
     fn think_aside(&self) -> Option<Duration> {
         let (context, record, revision) = (self.context.clone(), self.record.clone(), self.revision.clone());
-        let (mut run, key) = (Run { halt: None, ..self.run.clone() }, self.inputs.key.clone());
+        let (mut run, key) = (Run { halt: None, insight: None, ..self.run.clone() }, self.inputs.key.clone());
         // Limits are not in the scope, so raising one reuses the replies.
         let (scope, dataset) = (key_of(&(&self.inputs.revision, &self.owner.name)), self.inputs.dataset.clone());
         let topic = key_of(&(&key, run.route, run.attempts.len(), run.output().is_some()));
         self.context.thoughts.think(&self.owner, topic, async move {
-            run.think(context.briefing(&revision, &dataset.spec), context.model(&revision, &record, &scope).as_ref())
-                .await;
+            let (model, calls) = (context.model(&revision, &record, &scope), run.calls.len());
+            run.think(context.briefing(&revision, &dataset.spec), model.as_ref()).await;
+            if let Some(outage) = model.and_then(|model| model.outage.into_inner())
+                && run.insight.as_ref().is_some_and(|insight| !insight.is_by_model)
+            {
+                // The next try gets the same replies from the record.
+                run.calls.truncate(calls);
+                run.halt = Some(Failure::new(Reason::ModelUnavailable, outage.to_string()));
+            }
             record.put(Stored::Run, &key, &run).await?;
             Ok(run.halt.is_none_or(|halt| !halt.reason.awaits_model()))
         })
