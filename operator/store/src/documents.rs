@@ -17,6 +17,8 @@ pub enum Kind {
     /// The insights that were retrieved for a plan, frozen at first use.
     Context,
     Plan,
+    /// One of a plan's, whose words are kept out of its resource.
+    Question,
     /// A model's questions and programs, kept for newer data of the same columns.
     Proposals,
     Method,

@@ -77,12 +77,12 @@ export function answerCard(page, extras = () => []) {
   let question;
 
   async function load() {
-    const [run, text] = [question.status.runRef.name, question.spec.question];
+    const run = question.status.runRef.name;
     const answer = await api.get(`runs/${run}/answer`).catch((problem) => {
       // A run that was stopped before it began has no record.
       if (problem.code !== 404 || standing(question).phase === "ready") throw problem;
     });
-    return answer && { ...answer, run, question: text, csv: answer.table && api.url(`runs/${run}/table.csv`) };
+    return answer && { ...answer, run, csv: answer.table && api.url(`runs/${run}/table.csv`) };
   }
 
   function footer(answer, run, isWorking, more) {
@@ -123,9 +123,11 @@ export function answerCard(page, extras = () => []) {
 
     element.dataset.question = metadata.name;
     element.dataset.phase = isLoading ? "working" : own.phase;
-    draw(head, [spec, mayBeChance, follows], () => [
+    // A spec leaves out words that the administrator keeps from the Kubernetes API.
+    const text = (isSondes(question) && answer?.question) || spec.question;
+    draw(head, [spec, text, mayBeChance, follows], () => [
       follows && h("small.follows", `Follows “${shortened(follows, 80)}”`),
-      h("h2", spec.question, mayBeChance && [" ", h("span.badge", "Could be chance")]),
+      h("h2", text, mayBeChance && [" ", h("span.badge", "Could be chance")]),
       !isSondes(question) && spec.program?.sql && h("pre", { tabindex: 0 }, spec.program.sql),
     ]);
     draw(state, [line ?? own, isLoading, missed, loaded.problem?.message], () => [

@@ -259,6 +259,7 @@ async fn observe(context: &Context, task: &Task, order: &Order<'_>) -> Result<Ve
         Some(Trouble::Waiting(verdict)) => return Ok(verdict),
         Some(Trouble::NoPod) | None => return Ok(order.running.clone()),
     };
+    tracing::debug!(owner = %order.owner, "a Job gave no result: {failure}");
     // If the runner posted its outcome first, that one stands.
     task.finish(&Outcome::Failure(failure)).await?;
     Ok(order.running.clone())

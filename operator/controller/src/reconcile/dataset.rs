@@ -8,10 +8,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use kube::api::{Patch, PatchParams};
 use serde_json::json;
-use sonde_analyst::{Change, Plan};
+use sonde_analyst::Change;
 use sonde_crds::{
-    ChangeSummary, Dataset, DatasetStatus, Health, Phase, QuestionCounts, QuestionSpec, ReportSummary,
-    ResearchQuestion, SnapshotSummary, Verdict,
+    ChangeSummary, Dataset, DatasetStatus, Health, Phase, QuestionCounts, ReportSummary, ResearchQuestion,
+    SnapshotSummary, Verdict,
 };
 use sonde_protocol::Reason;
 use sonde_store::Record;
@@ -19,7 +19,7 @@ use sonde_store::Record;
 use super::ingest::Current;
 use super::inputs::record_key;
 use super::report::{Edition, Settled};
-use super::{Reconciled, Standing, api_of, children, follow_up, ingest, plan, settlement};
+use super::{Reconciled, Standing, api_of, children, follow_up, generated, ingest, plan, settlement};
 use crate::cache::Cache;
 use crate::context::Context;
 use crate::names::{self, FINALIZER};
@@ -94,7 +94,7 @@ impl Reconciled for Dataset {
             let verdict = Verdict::working(Reason::Proposing, "the model is proposing questions");
             return Ok(current.with_check(Standing { look_again, ..verdict.into() }));
         };
-        let generated = generated(self, &plan);
+        let generated = generated::questions(self, &plan, &current.record, &context.settings).await?;
         children::sync(context, self, &generated).await?;
         let (counts, settled) = tally(self, &generated, &current.key, context);
         status.questions = Some(counts);
@@ -114,7 +114,8 @@ impl Reconciled for Dataset {
         status.report = Some(ReportSummary { revision: Box::pin(edition.publish(&narrative)).await? });
         let of_question =
             settled.iter().find(|own| own.verdict.reason.awaits_model()).map(|own| own.verdict.message.clone());
-        let shortfall = plan.shortfall.map(|failure| failure.message).or(of_question).map(|cause| format!("; {cause}"));
+        let of_plan = plan.shortfall.map(|failure| context.settings.shown(failure.reason, &failure.message));
+        let shortfall = of_plan.or(of_question).map(|cause| format!("; {cause}"));
         let verdict = Verdict::ready(format!("the report is built, with {progress}{}", shortfall.unwrap_or_default()));
         Ok(current.with_check(Standing { look_again, ..verdict.into() }))
     }
@@ -160,24 +161,6 @@ fn describe(current: &Current, status: &mut DatasetStatus) -> Result<()> {
     status.suggestions = sonde_analyst::suggestions(profile);
     status.model.clone_from(&current.revision.model);
     Ok(())
-}
-
-fn generated(dataset: &Dataset, plan: &Plan) -> Vec<ResearchQuestion> {
-    let question = |question: &sonde_analyst::Question| {
-        let spec = QuestionSpec {
-            category: question.category.clone(),
-            columns: question.columns.clone(),
-            program: question.program.clone(),
-            max_attempts: dataset.spec.questions.max_attempts,
-            ..QuestionSpec::new(&dataset.name_any(), &question.text)
-        };
-        ResearchQuestion {
-            metadata: children::metadata(dataset, names::child(&dataset.name_any(), &spec)),
-            spec,
-            status: None,
-        }
-    };
-    plan.questions.iter().map(question).collect()
 }
 
 /// Counts Sonde's questions, in the plan's order, and people's. Those that are not in the cache yet are unsettled.

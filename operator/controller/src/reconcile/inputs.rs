@@ -6,13 +6,12 @@ use anyhow::Result;
 use sonde_analyst::Run;
 use sonde_crds::{AnalysisRun, Dataset, JobLimits, ResearchQuestion, RunStatus, Verdict};
 use sonde_protocol::{Limits, Reason, key_of};
-use sonde_report::Author;
 use sonde_store::{Kind as Stored, Record};
 
 use super::readiness::waiting;
-use super::{Readiness, follow_up};
+use super::{Readiness, follow_up, generated};
 use crate::context::Context;
-use crate::revision::{Revision, author_of, question_of};
+use crate::revision::{Revision, question_of};
 use crate::wake::Owner;
 use crate::{jobs, names};
 
@@ -23,8 +22,8 @@ pub struct Inputs {
     /// Names the run's record.
     pub key: String,
     name: String,
-    pub author: Author,
-    fresh: Run,
+    pub question: Arc<ResearchQuestion>,
+    max_attempts: u8,
     /// The record of the run that it follows.
     earlier: Option<String>,
     pub limits: Limits,
@@ -70,22 +69,21 @@ impl Inputs {
         let revision = Readiness::of(dataset.as_deref()).revision(dataset_name, &*question)?;
         status.result.revision = Some(revision.clone());
         let dataset = dataset.ok_or_else(|| waiting(dataset_name))?;
-        let fresh = Run::new(question_of(&question.spec), run.spec.max_attempts);
         let earlier = follow_up::earlier(&question, &revision, context)?;
         Ok(Self {
             limits: jobs::limits(&asked_limits(run, &question, &dataset), &owner.namespace, context)?,
             name: owner.name.clone(),
-            author: author_of(&question),
+            max_attempts: run.spec.max_attempts,
             key: record_key(run, &question, &dataset, &revision, earlier.as_deref()),
             earlier,
             dataset,
             revision,
-            fresh,
+            question,
         })
     }
 
     pub async fn begin(&self, revision: &Revision, record: &Record) -> Result<Run> {
-        let mut run = self.fresh.clone();
+        let mut run = Run::new(generated::asked_by(&self.question, record).await?, self.max_attempts);
         if let Some(earlier) = &self.earlier {
             run.earlier = record.get::<Run>(Stored::Run, earlier).await?.map(|run| run.turns()).unwrap_or_default();
         }

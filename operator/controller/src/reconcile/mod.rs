@@ -6,6 +6,7 @@ mod children;
 mod dataset;
 mod expectations;
 mod follow_up;
+mod generated;
 mod ingest;
 mod inputs;
 mod plan;

@@ -16,7 +16,7 @@ use super::Standing;
 use super::inputs::Inputs;
 use crate::context::Context;
 use crate::jobs;
-use crate::revision::{Revision, setting_of};
+use crate::revision::{Revision, author_of, setting_of};
 use crate::wake::Owner;
 
 pub struct Work<'a> {
@@ -107,8 +107,12 @@ impl Work<'_> {
 
     async fn log(&self, run: &Run) -> Result<()> {
         let (dataset, name) = (&self.inputs.dataset, self.inputs.dataset.name_any());
-        let trial =
-            Trial::of(run, self.inputs.author, setting_of(&name, &dataset.spec), &self.revision.snapshot.profile);
+        let trial = Trial::of(
+            run,
+            author_of(&self.inputs.question),
+            setting_of(&name, &dataset.spec),
+            &self.revision.snapshot.profile,
+        );
         self.record.log_trial(&self.trial_key(run), &trial, &self.context.artifacts).await
     }
 
