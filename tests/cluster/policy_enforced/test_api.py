@@ -189,6 +189,21 @@ def test_with_no_search_the_findings_are_each_datasets_best(api):
     assert summaries["orders"] == own[0]["summary"]
 
 
+def test_a_list_shows_a_resource_as_fetching_it_does(api):
+    def content(item):
+        return (
+            item["apiVersion"],
+            item["kind"],
+            item["metadata"]["uid"],
+            item["spec"]["source"],
+            item["status"]["snapshot"],
+        )
+
+    (listed,) = [item for item in api.get("datasets")["items"] if item["metadata"]["name"] == "orders"]
+    assert content(listed) == content(api.get("datasets/orders"))
+    assert "managedFields" not in listed["metadata"]
+
+
 def test_a_list_is_paged(cluster, api):
     # Suspended, so that they cost no Job.
     shelf = api.as_new(cluster.namespace("paging"), "editor", "sonde-editor")

@@ -2,17 +2,17 @@
 
 use std::fmt::Debug;
 
-use axum::extract::{Path, Query};
+use axum::extract::Path;
 use axum::response::NoContent;
 use axum::{Extension, Json};
 use k8s_openapi::NamespaceResourceScope;
-use kube::api::{DeleteParams, ListParams, Patch, PatchParams};
-use kube::{Api, Resource, ResourceExt};
+use kube::api::{DeleteParams, Patch, PatchParams};
+use kube::{Api, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::request::{Named, Namespaced, Page, Paging};
+use crate::request::Named;
 use crate::response::File;
 use crate::{Caller, Problem};
 
@@ -52,38 +52,6 @@ pub fn shown<K: Kind>(mut object: K) -> K {
 
 pub async fn get<K: Kind>(Extension(caller): Extension<Caller>, Path(at): Path<Named>) -> Result<Json<K>, Problem> {
     Ok(Json(shown(caller.api(&at.namespace).get(&at.name).await?)))
-}
-
-pub async fn list<K: Kind>(
-    Extension(caller): Extension<Caller>,
-    Path(at): Path<Namespaced>,
-    Query(paging): Query<Paging>,
-) -> Result<Json<Page<K>>, Problem> {
-    page(&caller, &at.namespace, &paging, None).await
-}
-
-/// With a selector, oldest first.
-pub async fn page<K: Kind>(
-    caller: &Caller,
-    namespace: &str,
-    paging: &Paging,
-    selector: Option<String>,
-) -> Result<Json<Page<K>>, Problem> {
-    let api = caller.api::<K>(namespace);
-    if let Some(selector) = selector {
-        // Only the API server's cache can select without decoding the whole namespace, and it does not page.
-        let mut all: Vec<_> =
-            api.list(&ListParams::default().fields(&selector).match_any()).await?.into_iter().map(shown).collect();
-        all.sort_by_cached_key(|object| (object.creation_timestamp(), object.name_any()));
-        return Page::among(all, paging).map(Json);
-    }
-    let list = api
-        .list(&ListParams { continue_token: paging.next.clone(), ..ListParams::default().limit(paging.limit()) })
-        .await?;
-    Ok(Json(Page {
-        next: list.metadata.continue_.filter(|next| !next.is_empty()),
-        items: list.items.into_iter().map(shown).collect(),
-    }))
 }
 
 pub async fn delete<K: Kind>(

@@ -2,17 +2,19 @@
 
 mod any_kind;
 mod datasets;
+mod listing;
 mod questions;
 mod watch;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, post_with};
-use any_kind::{delete, get, list, yaml};
+use any_kind::{delete, get, yaml};
 use axum::extract::Path;
 use axum::{Extension, Json};
 use k8s_openapi::api::authorization::v1::{SelfSubjectAccessReview, SelfSubjectAccessReviewSpec};
 use kube::Api;
 use kube::api::PostParams;
+use listing::list;
 pub use questions::ask;
 use schemars::JsonSchema;
 use serde::Serialize;

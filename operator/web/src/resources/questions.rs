@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 use sonde_crds::{AnalysisRun, Dataset, Phase, QuestionSpec, ResearchQuestion, RunSpec};
 
-use super::any_kind::{page, patch, shown};
-use crate::request::{Name, Named, Namespaced, Page, Paging};
+use super::any_kind::{patch, shown};
+use super::listing::{Listing, page};
+use crate::request::{Name, Named, Namespaced, Paging};
 use crate::response::Created;
 use crate::{Caller, Problem};
 
@@ -79,7 +80,7 @@ pub async fn list(
     Path(at): Path<Namespaced>,
     Query(paging): Query<Paging>,
     Query(of): Query<OfDataset>,
-) -> Result<Json<Page<ResearchQuestion>>, Problem> {
+) -> Result<Listing<ResearchQuestion>, Problem> {
     page(&caller, &at.namespace, &paging, of.dataset.map(|name| format!("spec.datasetRef.name={}", &*name))).await
 }
 
@@ -88,7 +89,7 @@ pub async fn list_runs(
     Path(at): Path<Namespaced>,
     Query(paging): Query<Paging>,
     Query(of): Query<OfQuestion>,
-) -> Result<Json<Page<AnalysisRun>>, Problem> {
+) -> Result<Listing<AnalysisRun>, Problem> {
     page(&caller, &at.namespace, &paging, of.question.map(|name| format!("spec.questionRef.name={}", &*name))).await
 }
 
