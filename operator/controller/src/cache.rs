@@ -19,6 +19,9 @@ use tokio::sync::SetOnce;
 
 use crate::context::{Context, locked};
 
+/// A page is decoded whole, managed fields included, before any of it is trimmed.
+const PAGE_SIZE: u32 = 100;
+
 pub trait Cached:
     Resource<DynamicType = (), Scope = NamespaceResourceScope> + Clone + Debug + DeserializeOwned + Send + Sync + 'static
 {
@@ -167,7 +170,7 @@ where
             Event::Delete(sent) => object(sent).map(Event::Delete),
         }))
     };
-    watcher(api, config.clone()).default_backoff().try_filter_map(kept).boxed()
+    watcher(api, config.clone().page_size(PAGE_SIZE)).default_backoff().try_filter_map(kept).boxed()
 }
 
 fn decoded<K: Cached>(guard: DeserializeGuard<K>) -> Option<K> {

@@ -152,7 +152,7 @@ pub async fn run(context: &Context) {
         context.touch(Owner::of(Kind::AnalysisRun, run), after.is_some());
         waker.wake(Owner::beside(Kind::ResearchQuestion, run, &run.spec.question_ref.name));
     });
-    let config_maps = caches.config_maps.follow(context, all().page_size(100), |before, after| {
+    let config_maps = caches.config_maps.follow(context, all(), |before, after| {
         let Some(map) = after.or(before) else { return };
         for dataset in caches.datasets.children(&map.namespace().unwrap_or_default(), &map.name_any()) {
             waker.wake(Owner::of(Kind::Dataset, &*dataset));

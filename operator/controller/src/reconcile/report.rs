@@ -13,6 +13,7 @@ use sonde_crds::{Dataset, Phase, ResearchQuestion, Verdict};
 use sonde_protocol::{Failure, key_of};
 use sonde_report::{Asked, Author, Report, Work};
 use sonde_store::{Kind, LATEST, Record, ReportIndex};
+use tokio::sync::Semaphore;
 
 use super::ingest::Current;
 use crate::context::Context;
@@ -22,6 +23,7 @@ use crate::wake::{self, Owner};
 /// A report is made in memory, and anyone may ask any number of questions.
 const MAX_QUESTIONS: usize = 250;
 const MAX_BYTES: usize = 16 << 20;
+static BUILDING: Semaphore = Semaphore::const_new(2);
 
 #[derive(Clone)]
 pub struct Settled {
@@ -53,6 +55,7 @@ impl Edition<'_> {
             return Ok(revision);
         }
         let (record, name) = (&current.record, dataset.name_any());
+        let _turn = BUILDING.acquire().await?;
         let asked = self.asked().await?;
         let work =
             Work { plan, asked: &asked, narrative, changes: &current.history, left_out: settled.len() - asked.len() };
