@@ -7,7 +7,7 @@ use anyhow::Result;
 use kube::ResourceExt;
 use sonde_analyst::{Next, Run};
 use sonde_crds::{AnalysisRun, Verdict};
-use sonde_llm::Provider;
+use sonde_llm::{Provider, Unavailable};
 use sonde_protocol::{Failure, Reason, head, key_of};
 use sonde_report::Trial;
 use sonde_store::{Kind as Stored, Record};
@@ -61,10 +61,12 @@ impl Work<'_> {
                     Some(waiting) => return Ok(waiting),
                     None => self.job = None,
                 },
-                Next::Answered(_) if self.run.halt.is_some() => break self.await_wording(),
                 Next::Answered(insight) => {
-                    self.context.thoughts.forget(&self.owner);
                     self.keep_method().await?;
+                    if let Some(outage) = &self.run.halt {
+                        break self.await_wording(outage.reason);
+                    }
+                    self.context.thoughts.forget(&self.owner);
                     self.log(&self.run).await?;
                     let is_shown = self.context.settings.answers_in_status;
                     break Verdict::ready(if is_shown {
@@ -143,11 +145,9 @@ impl Work<'_> {
     }
 
     /// The plain answer stands meanwhile.
-    fn await_wording(&self) -> Standing {
-        let verdict = Verdict {
-            reason: Reason::ModelUnavailable,
-            ..Verdict::ready("an answer is given as plain facts until the model can word it")
-        };
+    fn await_wording(&self, reason: Reason) -> Standing {
+        let verdict =
+            Verdict { reason, ..Verdict::ready("an answer is given as plain facts until the model can word it") };
         Standing { look_again: if self.may_work() { self.think_aside() } else { None }, ..verdict.into() }
     }
 
@@ -193,7 +193,9 @@ impl Work<'_> {
             {
                 // The next try gets the same replies from the record.
                 run.calls.truncate(calls);
-                run.halt = Some(Failure::new(Reason::ModelUnavailable, outage.to_string()));
+                let is_budget = matches!(outage, Unavailable::Budget { .. });
+                let reason = if is_budget { Reason::BudgetSpent } else { Reason::ModelUnavailable };
+                run.halt = Some(Failure::new(reason, outage.to_string()));
             }
             record.put(Stored::Run, &key, &run).await?;
             Ok(run.halt.is_none_or(|halt| !halt.reason.awaits_model()))
