@@ -3,6 +3,8 @@
 import json
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests import manifests, tables
@@ -182,3 +184,22 @@ def test_widening_what_a_secret_yields_needs_the_secret(neighbour, change):
     refused, allowed = patch_as("editor"), patch_as("owner")
     assert refused.returncode != 0 and "needs the right to" in refused.stderr
     assert allowed.returncode == 0, allowed.stderr
+
+
+def test_with_answers_out_of_status_no_label_is_in_a_spec_a_failure_or_an_event(cluster, upgrade):
+    rng, label = np.random.default_rng(1), "monthly"
+    plan, fee = rng.choice([label, "yearly"], 4000), rng.uniform(20, 120, 4000).round(2)
+    churned = rng.random(4000) < np.where(plan == label, np.where(fee > 80, 0.6, 0.2), 0.08)
+    frame = pd.DataFrame({"plan": plan, "fee": fee, "churned": churned})
+    quoting = {"python": "import failures\nraise failures.unavailable(ImportError(min(df['plan'])))"}
+
+    upgrade(privacy={"answersInStatus": False})
+    namespace = cluster.namespace("withheld")
+    namespace.apply(*manifests.csv_dataset("plans", frame, count=3, model="none"))
+    namespace.wait_for(is_ready, "dataset/plans")
+    assert any(label in finding["question"] for finding in namespace.report("plans").findings)
+
+    namespace.apply(manifests.question("quoting", "plans", "Why?", program=quoting))
+    namespace.wait_for_event("researchquestion/quoting", "SandboxUnavailable")
+    assert label not in json.dumps([namespace.look(), namespace.get("events")])
+    namespace.kubectl("delete", "srq/quoting")
