@@ -32,7 +32,9 @@ pub fn chart(table: &Rows) -> Option<Chart> {
     let points = xs.into_iter().zip(rows).map(|(x, (_, y))| Point { x, y, interval: None });
     let series =
         vec![Series { name: String::new(), mark, points: points.sorted_by(|a, b| a.x.total_cmp(&b.x)).collect() }];
-    Some(Chart::Plot(Plot { x_label, y_label: table.columns[measure].clone(), x_scale, percent: false, series }))
+    let has_points = !series[0].points.is_empty();
+    let chart = Chart::Plot(Plot { x_label, y_label: table.columns[measure].clone(), x_scale, percent: false, series });
+    (has_points && chart.fault().is_none()).then_some(chart)
 }
 
 /// Of a date, a time or a month.
@@ -40,4 +42,20 @@ fn day(label: &Value) -> Option<f64> {
     let Value::Text(text) = label else { return None };
     let whole = format!("{text}{}", "-01T00:00:00".get(text.len().checked_sub(7)?..).unwrap_or_default());
     Some(whole.parse::<chrono::NaiveDateTime>().ok()?.and_utc().timestamp() as f64 / 86_400.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_has_no_chart_if_its_values_are_missing_or_span_more_than_a_float_holds() {
+        let has_chart = |a: f64, b: f64| {
+            let rows = vec![vec!["a".into(), a.into()], vec!["b".into(), b.into()]];
+            chart(&Rows { columns: vec!["key".into(), "value".into()], rows, total_rows: 2 }).is_some()
+        };
+        assert!(has_chart(1e9, -1e9));
+        assert!(!has_chart(f64::MAX, f64::MIN));
+        assert!(!has_chart(f64::NAN, f64::NAN));
+    }
 }

@@ -66,7 +66,8 @@ impl Chart {
         Self::Png(BASE64_STANDARD.encode(bytes))
     }
 
-    pub(crate) fn fault(&self) -> Option<&'static str> {
+    /// Why it may not be drawn.
+    pub fn fault(&self) -> Option<&'static str> {
         match self {
             Self::Png(text) => {
                 let is_png = |bytes: Vec<u8>| bytes.len() <= MAX_PNG_BYTES && bytes.starts_with(b"\x89PNG\r\n\x1a\n");
