@@ -120,7 +120,7 @@ impl Output {
         if let Some(fault) = self.fault() {
             return Err(Failure::new(Reason::MalformedResult, format!("the result {fault}")));
         }
-        let has_rows = self.table.as_ref().is_some_and(|table| !table.rows.is_empty());
+        let has_rows = self.table.as_ref().is_some_and(|table| table.rows.iter().any(|row| !row.is_empty()));
         if self.facts.values().all(Value::is_null) && !has_rows && self.chart.is_none() {
             let failure = Failure::new(Reason::EmptyResult, "the result has no values, rows or chart");
             return Err(Failure { printed: self.printed, ..failure });
@@ -164,6 +164,10 @@ mod tests {
     fn an_output_is_refused_when_empty_ragged_oversized_or_not_a_picture() {
         assert_eq!(refusal(json!({"facts": {"mean": 1.5}})), None);
         assert_eq!(refusal(json!({"facts": {"mean": null}, "printed": "1.5"})), Some(Reason::EmptyResult));
+        assert_eq!(
+            refusal(json!({"table": {"columns": [], "rows": [[]], "total_rows": 1}})),
+            Some(Reason::EmptyResult)
+        );
         for malformed in [
             json!({"table": {"columns": ["a"], "rows": [[1, 2]], "total_rows": 1}}),
             json!({"facts": {"text": "x".repeat(MAX_TEXT_BYTES + 1)}}),
