@@ -15,6 +15,7 @@ const WIDTH: u32 = 480;
 const FONT: (&str, u32) = ("sans-serif", 16);
 const LETTER_WIDTH: u32 = 7;
 const MAX_LABEL: usize = 24;
+const MAX_CAPTION_LABEL: usize = 80;
 const INK: RGBColor = RGBColor(0x3b, 0x42, 0x52);
 const GRID: RGBColor = RGBColor(0xe3, 0xe6, 0xec);
 /// Told apart with any kind of colour blindness, on light and dark pages.
@@ -115,12 +116,14 @@ impl Axis {
 }
 
 fn shortened(label: &str, letters: usize) -> String {
-    let plain = label.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect_vec();
-    if plain.len() <= letters {
-        return plain.iter().collect();
+    let is_in_xml = |letter: char| !letter.is_control() && !matches!(letter, '\u{fffe}' | '\u{ffff}');
+    let plain = label.chars().map(|letter| if is_in_xml(letter) { letter } else { ' ' });
+    if plain.clone().nth(letters).is_none() {
+        return plain.collect();
     }
     // Labels that are alike often differ only at their end.
-    plain[..letters - 8].iter().chain(&['…']).chain(&plain[plain.len() - 7..]).collect()
+    let end = plain.clone().rev().take(7).collect_vec();
+    plain.take(letters - 8).chain(['…']).chain(end.into_iter().rev()).collect()
 }
 
 /// Whether its points are single rows, and not aggregates.
@@ -130,14 +133,15 @@ pub fn is_scatter(series: &Series) -> bool {
 
 /// What a pointer on the point shows.
 fn caption(plot: &Plot, series: &Series, point: &Point) -> String {
+    let short = |label: &str| shortened(label, MAX_CAPTION_LABEL);
     let x = match &plot.x_scale {
-        Scale::Number => Some(format!("{} {}", plot.x_label, spell(&point.x.into()))),
+        Scale::Number => Some(format!("{} {}", short(&plot.x_label), spell(&point.x.into()))),
         Scale::Date => NaiveDate::from_epoch_days(point.x as i32).map(|day| day.to_string()),
-        Scale::Category(labels) => labels.get(point.x as usize).cloned(),
+        Scale::Category(labels) => labels.get(point.x as usize).map(String::as_str).map(short),
     };
     let y = |y: f64| if plot.percent { sonde_analyst::spell_share(y) } else { spell(&y.into()) };
     let interval = point.interval.map(|(low, high)| format!(" ({} to {})", y(low), y(high))).unwrap_or_default();
-    let name = if series.name.is_empty() { String::new() } else { format!("{}, ", series.name) };
+    let name = if series.name.is_empty() { String::new() } else { format!("{}, ", short(&series.name)) };
     let text = format!("{name}{}: {}{interval}", x.unwrap_or_default(), y(point.y));
     minijinja::HtmlEscape(&shortened(&text, 200)).to_string()
 }
