@@ -120,7 +120,8 @@ fn templates() -> Result<Environment<'static>> {
 
 /// Text that Markdown shows as it is: no markup, link, mention or table cell can start in it.
 fn markdown_text(text: &str) -> String {
-    let line = text.split_whitespace().join(" ");
+    let shown = text.replace(|mark: char| mark.is_control() && !mark.is_whitespace(), "");
+    let line = shown.split_whitespace().join(" ");
     let mut escaped = String::new();
     let is_word = |side: Option<char>| side.is_some_and(char::is_alphanumeric);
     for (index, mark) in line.char_indices() {
@@ -141,7 +142,6 @@ fn markdown_text(text: &str) -> String {
                 escaped.extend(['\\', mark])
             }
             _ if opens_list => escaped.extend(['\\', mark]),
-            _ if mark.is_control() => {}
             _ => escaped.push(mark),
         }
     }
@@ -161,6 +161,7 @@ mod tests {
     #[test]
     fn users_text_makes_no_markdown() {
         assert_eq!(markdown_text("# a|b\n<i>[x](y) order_id _z_"), r"\# a\|b &lt;i&gt;\[x\](y) order_id \_z\_");
+        assert_eq!(markdown_text("\u{1}- http:\u{1}//x"), "\\- http:\u{2060}//x");
         assert_eq!(fenced("x = '```'", "python"), "````python\nx = '```'\n````");
     }
 }
