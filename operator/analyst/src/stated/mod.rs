@@ -4,7 +4,7 @@ mod python;
 mod sql;
 
 use itertools::Itertools;
-use sonde_protocol::{Facts, Failure, Output, Program, Reason, Value};
+use sonde_protocol::{Facts, Failure, MAX_FACTS, Output, Program, Reason, Value};
 
 use crate::gate;
 use crate::validate::parsing;
@@ -31,6 +31,10 @@ impl Stated {
     }
 
     pub fn refusal(&self) -> Option<Failure> {
+        // Each is looked for in every cell of the result.
+        if self.values.len() > MAX_FACTS {
+            return Some(Failure::new(Reason::Rejected, format!("the program states more than {MAX_FACTS} values")));
+        }
         (!self.uses_data).then(|| Failure::new(Reason::Rejected, "the program does not use the given data"))
     }
 
@@ -105,6 +109,14 @@ mod tests {
         assert_eq!(left(&Program::Python(source.into()), facts), ["n", "cut"]);
         let query = "SELECT 7.5 AS a, COUNT(*) AS n FROM data LIMIT 5";
         assert_eq!(left(&Program::Sql(query.into()), r#"{"a": 7.5, "n": 5}"#), ["n"]);
+    }
+
+    #[test]
+    fn a_constant_is_found_once_however_often_it_is_reached() {
+        let source = format!("a = [42, {}]\nresult = [a, len(df)]", "a,".repeat(25_000));
+        assert_eq!(Stated::of(&Program::Python(source)).values, [Value::Float(42.0)]);
+        let many = format!("result = [len(df), {}]", (0..=MAX_FACTS).join(","));
+        assert!(Stated::of(&Program::Python(many)).refusal().is_some());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ruff_python_ast::visitor::{Visitor, walk_expr, walk_stmt};
 use ruff_python_ast::{Expr, Number, Operator, Stmt, UnaryOp};
@@ -8,16 +8,18 @@ use super::Stated;
 
 /// Calls that give back what they are given.
 const WRAPPERS: [&str; 10] = ["round", "float", "int", "str", "abs", "dict", "list", "DataFrame", "Series", "array"];
-/// Names may refer to each other in a circle, or many times over.
-const MAX_STEPS: usize = 100_000;
 
 pub fn stated(source: &str) -> Option<Stated> {
     let module = ruff_python_parser::parse_module(source).ok()?;
     let mut flow = Flow { data: vec!["df", "tables"], ..Flow::default() };
     flow.visit_body(module.suite());
     let (mut open, mut values) = (flow.answers.clone(), Vec::new());
-    for _ in 0..MAX_STEPS {
-        let Some(expression) = open.pop() else { break };
+    // Names may refer to each other in a circle, or many times over.
+    let mut seen = HashSet::new();
+    while let Some(expression) = open.pop() {
+        if !seen.insert(std::ptr::from_ref(expression)) {
+            continue;
+        }
         values.extend(flow.number(expression, 12).map(Value::from));
         match expression {
             Expr::StringLiteral(text) => values.push(text.value.to_str().into()),
