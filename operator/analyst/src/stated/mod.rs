@@ -107,6 +107,8 @@ mod tests {
         let source = "x = 6 * 7\nn = 0\nfor _ in df.head(5):\n    n += 1\nresult = {'a': round(x), 'n': n, 'cut': 100, 't': f'up 73% to {n}'}";
         let facts = r#"{"a": 42, "n": 5, "cut": 100, "t": "up 73% to 5"}"#;
         assert_eq!(left(&Program::Python(source.into()), facts), ["n", "cut"]);
+        let source = "result = {'a': 85 // 2, 'b': 85 % 50, 'n': len(df)}";
+        assert_eq!(left(&Program::Python(source.into()), r#"{"a": 42, "b": 35, "n": 5}"#), ["n"]);
         let query = "SELECT 7.5 AS a, COUNT(*) AS n FROM data LIMIT 5";
         assert_eq!(left(&Program::Sql(query.into()), r#"{"a": 7.5, "n": 5}"#), ["n"]);
     }

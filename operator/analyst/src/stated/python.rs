@@ -86,6 +86,8 @@ impl<'a> Flow<'a> {
                     Operator::Add => left + right,
                     Operator::Sub => left - right,
                     Operator::Mult => left * right,
+                    Operator::FloorDiv => (left / right).floor(),
+                    Operator::Mod => left - right * (left / right).floor(),
                     Operator::Pow => left.powf(right),
                     _ => left / right,
                 })

@@ -59,6 +59,7 @@ fn constant(expression: &Expr) -> Option<Value> {
                 BinaryOperator::Plus => left + right,
                 BinaryOperator::Minus => left - right,
                 BinaryOperator::Multiply => left * right,
+                BinaryOperator::Modulo => left % right,
                 _ => left / right,
             }))
         }
