@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::{Captures, Regex};
+use regex::{Captures, Match, Regex};
 use sonde_protocol::{Facts, Value};
 
 use crate::text::{Text, spell, spell_share};
@@ -45,6 +45,12 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
+/// What makes one number of two: a point, a comma, an exponent, or nothing that can be seen.
+static JOINT: LazyLock<Regex> = LazyLock::new(|| {
+    let marks = r"[.,\p{Cf}\p{M}\x{2001}-\x{200A}[\p{Cc}&&\S]]*";
+    Regex::new(&format!("^{marks}(?:[eE]{marks}[-+]?{marks})*$")).expect("the pattern is valid")
+});
+
 const MAX_SENTENCE_BYTES: usize = 800;
 pub const NOT_JSON: &str = "That was not the JSON that was asked for. Try again.";
 
@@ -63,29 +69,27 @@ pub fn sentence(prose: &str, facts: &Facts, question: &str) -> Result<Text, Stri
 
 /// Fills in and links the facts in `prose`, or returns what in it is no fact.
 pub fn pass(prose: &str, facts: &Facts, question: &str) -> Result<Text, String> {
-    let (mut text, mut position, mut was_number) = (Text::default(), 0, false);
+    let (mut text, mut position, mut last) = (Text::default(), 0, None::<Match>);
     let quotations = quotations(prose, facts);
     for token in TOKEN.captures_iter(prose) {
         let whole = token.get_match();
-        let is_quoted = quotations.iter().any(|quoted| quoted.start <= whole.start() && whole.end() <= quoted.end);
-        if is_quoted && token.name("name").is_none() {
-            continue;
-        }
-        let between = &prose[position..whole.start()];
-        // Two true numbers side by side can spell a false one.
-        if was_number
-            && between
-                .chars()
-                .all(|mark| matches!(mark, '.' | ',' | 'e' | 'E') || mark > '\u{2000}' && mark < '\u{2010}')
+        let is_quoted_from = |start: usize| quotations.iter().any(|own| own.start <= start && whole.end() <= own.end);
+        // Two true numbers side by side can spell a false one, unless they are parts of one label.
+        if let Some(before) = last.replace(whole)
+            && JOINT.is_match(&prose[before.end()..whole.start()])
+            && !is_quoted_from(before.start())
         {
             return Err(whole.as_str().to_owned());
         }
-        text.say(between);
+        if is_quoted_from(whole.start()) && token.name("name").is_none() {
+            continue;
+        }
+        text.say(&prose[position..whole.start()]);
         match resolve(&token, facts, question).ok_or_else(|| whole.as_str().to_owned())? {
             (Some(fact), spelled) => text.cite(fact, spelled),
             (None, spelled) => text.say(&spelled),
         }
-        (position, was_number) = (whole.end(), true);
+        position = whole.end();
     }
     text.say(&prose[position..]);
     Ok(text)
@@ -117,9 +121,9 @@ fn resolve<'f>(token: &Captures, facts: &'f Facts, question: &str) -> Option<(Op
         let (name, value) = facts.get_key_value(name.as_str().trim()).filter(|_| token.name("minus").is_none())?;
         return Some((Some(name), with_unit(name, value, token.name("unit").map(|unit| unit.as_str()))?));
     }
-    let is_same = |asked: Captures| asked.get_match().as_str().eq_ignore_ascii_case(written);
+    let is_same = |asked: Match| asked.as_str().eq_ignore_ascii_case(written);
     let is_pronoun = written.eq_ignore_ascii_case("one");
-    if is_pronoun || TOKEN.captures_iter(question).any(is_same) {
+    if is_pronoun || TOKEN.find_iter(question).any(is_same) {
         return Some((None, written.to_owned()));
     }
     let stated = Stated::read(token)?;
@@ -201,7 +205,8 @@ mod tests {
     use super::*;
 
     fn passed(prose: &str) -> Result<String, String> {
-        let facts = r#"{"mean": 1234.567, "return_rate": 0.354, "change": -7.2, "day": "2024-03-01", "groups": 4, "x": 0.5, "p95": 9}"#;
+        let facts = r#"{"mean": 1234.567, "return_rate": 0.354, "change": -7.2, "day": "2024-03-01", "groups": 4,
+            "x": 0.5, "p95": 9, "floor": "8", "release": "1.2.3"}"#;
         pass(prose, &serde_json::from_str(facts).unwrap(), "Which are the top 15?").map(|text| text.to_string())
     }
 
@@ -226,6 +231,7 @@ mod tests {
             "four groups",
             "top 15",
             "p95 is 9",
+            "floor 8 has 1.2.3",
         ] {
             assert_eq!(passed(prose).as_deref(), Ok(prose));
         }
@@ -243,6 +249,12 @@ mod tests {
             "{groups}{groups}",
             "{groups}.{p95}",
             "4{groups}",
+            "8{groups}",
+            "{groups}8",
+            "8.{groups}",
+            "{groups}e-{p95}",
+            "4\u{2060}4",
+            "4\u{1}4",
             "-{groups}",
             "forty-two",
             "five groups",
