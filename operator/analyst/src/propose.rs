@@ -11,6 +11,9 @@ use crate::prompts::{json_in, messages, object_schema, quoted};
 use crate::{Briefing, Call, gate, wording};
 
 const MAX_QUESTION_BYTES: usize = 500;
+/// Each proposal, and each column that it names, is held against the whole profile.
+const MAX_PROPOSALS: usize = 200;
+const MAX_NAMED_COLUMNS: usize = 20;
 
 pub const CATEGORIES: [&str; 6] = ["comparison", "relation", "trend", "distribution", "anomaly", "quality"];
 /// A question may ask for the top few of anything. Its other numbers must be in the profile.
@@ -131,20 +134,20 @@ fn usable<'a>(reply: &str, profile: &'a Profile, asked: &[Question]) -> impl Ite
             [plain(&column.name), plain(&format!("{}{}", table.name, column.name))].contains(&plain(name))
         })
     };
-    let proposals = json_in::<Proposals>(reply).into_iter().flat_map(|reply| reply.questions);
+    let proposals = json_in::<Proposals>(reply).into_iter().flat_map(|reply| reply.questions).take(MAX_PROPOSALS);
     let columns = profile.tables.iter().flat_map(|table| &table.columns);
     let labels = columns.flat_map(|column| {
         let values = column.commonest.iter().map(|common| &common.value).chain([&column.min, &column.max]);
         values.map(ToString::to_string).chain([column.name.clone()])
     });
     let known = labels.chain([HARMLESS.to_owned()]).chain(profile.goal.clone()).join(" ");
-    proposals.filter_map(move |Proposal { question, category, columns }| {
+    proposals.filter_map(move |Proposal { question, category, mut columns }| {
+        columns.truncate(MAX_NAMED_COLUMNS);
         let text = question.split_whitespace().join(" ");
         let is_usable = (10..=MAX_QUESTION_BYTES).contains(&text.len())
             && columns.iter().all(exists)
             && gate::pass(&text, &Facts::new(), &known).is_ok();
-        let (category, columns) =
-            (category.filter(|own| CATEGORIES.contains(&own.as_str())), columns.into_iter().take(20).collect());
+        let category = category.filter(|own| CATEGORIES.contains(&own.as_str()));
         (is_usable && seen.insert(plain(&text))).then_some(Question { text, program: None, category, columns })
     })
 }
