@@ -66,11 +66,13 @@ fn parse(status: u64, bytes: &[u8]) -> Result<Reply, Fault> {
         Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
         content => content.as_str().unwrap_or_default().to_owned(),
     };
+    // Counts are added up, and a sum that wrapped round would refill a budget.
+    let tokens = |name: &str| body["usage"][name].as_u64().unwrap_or(0).min(u32::MAX.into());
     Ok(Reply {
         text: without_reasoning(&text).trim().to_owned(),
         is_cut: choice["finish_reason"] == "length",
-        prompt_tokens: body["usage"]["prompt_tokens"].as_u64().unwrap_or(0),
-        completion_tokens: body["usage"]["completion_tokens"].as_u64().unwrap_or(0),
+        prompt_tokens: tokens("prompt_tokens"),
+        completion_tokens: tokens("completion_tokens"),
         ..Reply::default()
     })
 }
