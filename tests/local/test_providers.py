@@ -3,7 +3,7 @@
 import pytest
 
 from tests.local.command_line import facts
-from tests.scripted_model import conclusion, costing, proposal, query, route
+from tests.scripted_model import conclusion, costing, program, proposal, query, route
 
 COUNT = query("SELECT count(*) AS n FROM orders")
 
@@ -81,3 +81,9 @@ def test_a_model_that_fails_leaves_a_report_that_says_so(sonde, orders, model, r
     (notice,) = report.document["notices"]
     assert cause in notice and cause in report.markdown
     assert notice in report.page.text
+
+
+def test_a_key_that_is_a_plain_word_stays_in_a_program(sonde, orders, model):
+    sonde.env["SONDE_LLM_API_KEY"] = "east"
+    model.script("write", program("result = (df['region'] == 'east').sum()"))
+    assert facts(sonde.ask()) == {"result": (orders["region"] == "east").sum()}

@@ -9,6 +9,8 @@ use crate::response::{self, Fault};
 use crate::{Chat, Reply, Request, Settings, Unavailable};
 
 const MAX_RETRIES: u32 = 5;
+/// A shorter key may be a plain word, such as the `none` or `test` that local servers are given.
+const MIN_SECRET_BYTES: usize = 16;
 const MAX_WAIT: Duration = Duration::from_mins(1);
 
 pub struct Provider {
@@ -79,9 +81,10 @@ impl Chat for Provider {
                 Ok(reply) => {
                     self.refuses_schemas.fetch_or(request.schema.is_some() && schema.is_none(), Relaxed);
                     let (model, milliseconds) = (model.to_owned(), started.elapsed().as_millis() as u64);
+                    let is_secret = self.key.as_ref().is_some_and(|key| key.len() >= MIN_SECRET_BYTES);
                     return Ok(Reply {
                         model,
-                        text: self.without_key(&reply.text),
+                        text: if is_secret { self.without_key(&reply.text) } else { reply.text.clone() },
                         retries,
                         milliseconds,
                         ..counted(request, reply)
