@@ -108,3 +108,17 @@ def test_a_street_address_reaches_no_model_through_a_traceback_or_a_summary(sond
     assert "Quokka Street" in report.finding("Where did the dearest order go?")["summary"]
     assert {"correct", "summarise"} <= set(model.steps())
     assert seen(model, ["Quokka"]) == set()
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["result = df.groupby('address')['amount'].sum().nlargest(2)", "result = {'place': df.iloc[0, -1], 'n': len(df)}"],
+    ids=["as the name of a fact", "from a column that is not named"],
+)
+def test_a_street_address_in_a_result_reaches_no_model(sonde, model, tmp_path, source):
+    frame = tables.orders().assign(address=[f"{row + 1} Quokka Street" for row in range(600)])
+    frame.to_csv(tmp_path / "orders.csv", index=False)
+    model.script("write", program(source))
+    assert "Quokka Street" in sonde.ask()["answer"]
+    assert "conclude" in model.steps()
+    assert seen(model, ["Quokka"]) == set()

@@ -1,5 +1,7 @@
 //! All that a model is shown of the data. Under *schema only*, this is where values are held back.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
@@ -11,13 +13,15 @@ use sonde_protocol::{
 use crate::gather::MAX_TABLES;
 use crate::prompts::{literal, quoted};
 use crate::text::citable;
-use crate::{Embed, Run};
+use crate::{Embed, Run, sketch};
 
 const MAX_COLUMNS: usize = 300;
 /// Past this many columns, each gets its name and type only.
 const MAX_DETAILED_COLUMNS: usize = 80;
 const MAX_TURNS: usize = 6;
 const MAX_RECALLED_FACTS: usize = 20;
+/// Names that the harness, pandas and SQL give to what a program leaves unnamed.
+const USUAL_NAMES: &str = "result value index key count len sum avg mean std min max proportion 25% 50% 75%";
 
 /// What a run needs to know beside its question.
 #[derive(Clone, Copy)]
@@ -163,27 +167,51 @@ impl View<'_> {
         self.personal().iter().any(|name| text.contains(&name.to_lowercase()))
     }
 
+    /// The texts that are surely not personal, if others from this program may be. Python can reach a column without
+    /// naming it, and a group's label can become a fact's name.
+    fn harmless(&self, program: &Program) -> Option<Harmless> {
+        let may_be_personal = match program {
+            Program::Recipe(_) => false,
+            Program::Sql(_) => self.names_personal(program),
+            Program::Python(_) => !self.personal().is_empty(),
+        };
+        may_be_personal.then(|| {
+            let columns = self.briefing.snapshot.profile.tables.iter().flat_map(|table| &table.columns);
+            let listed = columns.flat_map(|column| {
+                let commonest = column.commonest.iter().filter(|_| !column.sensitive);
+                commonest.map(|common| common.value.to_string()).chain([column.name.clone()])
+            });
+            Harmless {
+                program: program.text(),
+                listed: listed.chain(USUAL_NAMES.split(' ').map(str::to_owned)).collect(),
+            }
+        })
+    }
+
     /// Names and values. A model cites facts by name, so it loses little by not seeing a personal value.
     pub fn facts(&self, facts: &Facts, program: Option<&Program>) -> Vec<(String, String)> {
         let personal = self.personal();
         let hides_text = program.is_some_and(|program| self.names_personal(program));
+        let harmless = program.and_then(|program| self.harmless(program));
+        let is_harmless = |text: &str| harmless.as_ref().is_none_or(|harmless| harmless.has(text));
         let show = |name: &str, value: &Value| {
             let (column, text) = (name.split('[').next().unwrap_or(name), masked(&value.to_string()));
             match value {
                 _ if personal.iter().any(|own| own.eq_ignore_ascii_case(column)) => quoted(MASK),
-                Value::Text(_) if hides_text => quoted(MASK),
+                Value::Text(own) if hides_text || !is_harmless(own) => quoted(MASK),
                 Value::Text(_) | Value::Integer(_) if text != value.to_string() => literal(&text.into()),
                 _ => literal(value),
             }
         };
-        let shown = facts.iter().filter(|(name, _)| self.shows_values && masked(name) == **name);
+        let shown = facts.iter().filter(|(name, _)| self.shows_values && masked(name) == **name && is_harmless(name));
         shown.map(|(name, value)| (quoted(name).trim_matches('"').to_owned(), show(name, value))).collect()
     }
 
     /// Whether an insight from this result may have a personal value in it.
     pub fn is_personal(&self, output: &Output, program: Option<&Program>) -> bool {
-        let view = Self { shows_values: true, ..*self };
-        view.facts(&citable(output), program).iter().any(|(_, value)| value.contains(MASK))
+        let facts = citable(output);
+        let shown = Self { shows_values: true, ..*self }.facts(&facts, program);
+        shown.len() < facts.len() || shown.iter().any(|(_, value)| value.contains(MASK))
     }
 
     /// A message or a traceback may quote a cell: of a column that the program names, or of any that it failed to convert.
@@ -199,5 +227,23 @@ impl View<'_> {
         }
         let traceback = tail(&masked(&failure.traceback), 1200).replace("</", "<\\/");
         json!({"reason": failure.reason, "message": quoted(&masked(&failure.message)), "traceback": traceback})
+    }
+}
+
+struct Harmless {
+    program: String,
+    listed: HashSet<String>,
+}
+
+impl Harmless {
+    /// A name such as `total.east` or `total[2]` is harmless if each of its parts is.
+    fn has(&self, text: &str) -> bool {
+        let is_known = |part: &str| {
+            self.listed.contains(part)
+                || self.program.contains(part)
+                || part.len() <= 4 && part.parse::<u16>().is_ok()
+                || sketch::day(&part.into()).is_some()
+        };
+        is_known(text) || text.splitn(4, ['.', '[']).all(|part| is_known(part.trim_end_matches(']')))
     }
 }

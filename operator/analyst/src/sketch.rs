@@ -38,7 +38,7 @@ pub fn chart(table: &Rows) -> Option<Chart> {
 }
 
 /// Of a date, a time or a month.
-fn day(label: &Value) -> Option<f64> {
+pub fn day(label: &Value) -> Option<f64> {
     let Value::Text(text) = label else { return None };
     let whole = format!("{text}{}", "-01T00:00:00".get(text.len().checked_sub(7)?..).unwrap_or_default());
     Some(whole.parse::<chrono::NaiveDateTime>().ok()?.and_utc().timestamp() as f64 / 86_400.0)
