@@ -39,6 +39,12 @@ mod tests {
     }
 
     #[test]
+    fn two_minus_signs_do_not_become_a_comment() {
+        let query = "SELECT - -total FROM invoice";
+        assert_eq!(text(Program::Sql(query.into())), r#"SELECT - -"Total" FROM "Invoice""#);
+    }
+
+    #[test]
     fn sql_names_take_the_case_of_the_data_but_an_alias_keeps_its_own() {
         assert_eq!(
             text(Program::Sql(

@@ -68,6 +68,14 @@ mod tests {
     }
 
     #[test]
+    fn nesting_that_can_be_read_in_two_ways_at_each_level_is_refused() {
+        for opening in ["CAST(", "POSITION(", "NOT (", "a IN (("] {
+            let query = format!("SELECT {}a FROM orders", opening.repeat(40));
+            assert_eq!(refusal(&Program::Sql(query)), Some(Reason::SyntaxError), "{opening}");
+        }
+    }
+
+    #[test]
     fn the_deepest_programs_that_fit_do_not_overflow_the_stack() {
         assert_eq!(refusal(&Program::Python(format!("result = 1{}", "+1".repeat(32_000)))), None);
         assert_eq!(refusal(&Program::Sql(format!("SELECT 1{}", "+1".repeat(32_000)))), None);
