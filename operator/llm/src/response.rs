@@ -96,6 +96,9 @@ fn retry_after(headers: &HeaderMap, now: DateTime<Utc>) -> Option<Duration> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
     use serde_json::json;
 
     use super::*;
@@ -134,5 +137,39 @@ mod tests {
         assert_eq!(wait("retry-after-ms", "250"), Some(250));
         assert_eq!(wait("retry-after", "Thu, 01 Jan 1970 00:00:07 GMT"), Some(7000));
         assert_eq!(wait("retry-after", "-1"), None);
+    }
+
+    /// What may stand in any place of a body.
+    fn part() -> impl Strategy<Value = Value> {
+        prop_oneof![
+            select(vec![Value::Null, json!(-1), json!(0.5), json!(429), json!(u64::MAX), json!([]), json!({})]),
+            "(<think>|</think>|length| |\\PC){0,6}".prop_map(Value::from),
+            "(</|think>|\\PC){0,3}".prop_map(|text| json!([{"text": text}, 1, {"text": text}])),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_body_is_a_fault_or_an_answer_with_no_reasoning(
+            status in select(vec![200u64, 200, 200, 400, 429, 503]),
+            (content, finish, tokens) in (part(), part(), part()),
+            error in proptest::option::weighted(0.2, part()),
+            lost_bytes in select(vec![0usize, 0, 0, 1, 30]),
+        ) {
+            let body = json!({
+                "choices": [{"message": {"content": content}, "finish_reason": finish}],
+                "usage": {"prompt_tokens": tokens, "completion_tokens": tokens},
+                "error": error.as_ref().map(|code| json!({"code": code, "message": content})),
+            });
+            let bytes = serde_json::to_vec(&body).unwrap();
+            let reply = parse(status, &bytes[..bytes.len() - lost_bytes]);
+            prop_assert_eq!(reply.is_ok(), status == 200 && error.is_none() && lost_bytes == 0);
+            if let Ok(reply) = reply {
+                prop_assert!(!reply.text.contains("</think>"));
+                prop_assert!(reply.tokens() <= 2 * u64::from(u32::MAX));
+            }
+        }
     }
 }
