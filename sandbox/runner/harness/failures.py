@@ -55,6 +55,10 @@ class UnknownTableError(KeyError):
         self.known = known
 
 
+def malformed(message: str) -> ClassifiedError:
+    return ClassifiedError("MalformedResult", message)
+
+
 def unavailable(error: ImportError) -> ClassifiedError:
     return ClassifiedError(
         "SandboxUnavailable",

@@ -10,11 +10,13 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
+import figures
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 import results
+import values
 from failures import ClassifiedError
 from PIL import Image
 from scipy import stats
@@ -222,7 +224,7 @@ def test_the_chart_is_the_returned_figure_or_else_the_last_one_with_axes(convert
 
 
 def test_a_huge_figure_is_drawn_small(convert):
-    assert width_of(convert(plt.subplots(figsize=(400, 100))[0])) <= results.MAX_CHART_PIXELS
+    assert width_of(convert(plt.subplots(figsize=(400, 100))[0])) <= figures.MAX_CHART_PIXELS
 
 
 def test_a_figure_that_cannot_be_drawn_is_a_malformed_result(refusal):
@@ -242,9 +244,10 @@ def test_a_saved_png_is_the_chart_but_a_link_or_another_format_is_not(convert, t
 
 def test_the_limits_are_those_of_the_protocol():
     source = "".join(path.read_text() for path in (Path(__file__).parents[2] / "protocol/src").glob("*.rs"))
+    limits = vars(results) | vars(values) | vars(figures)
     for name in ("MAX_FACTS", "MAX_TABLE_ROWS", "MAX_TABLE_COLUMNS", "MAX_TEXT_BYTES", "MAX_PNG_BYTES"):
         number, shift = re.search(rf"const {name}: usize = (\d+)(?: << (\d+))?;", source).groups("0")
-        assert getattr(results, name) == int(number) << int(shift)
+        assert limits[name] == int(number) << int(shift)
 
 
 AWKWARD_KEYS = ["a", "b", "a.b", "a_2", "", "blank", 0, "0", None, "missing", ("a", "b"), "é" * 3000, "\udc00"]
