@@ -123,7 +123,7 @@ pub struct DatasetStatus {
     /// The last report that was built. Fetch it with `sonde report`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<ReportSummary>,
-    /// A few questions to start from. They need no model.
+    /// Up to four questions to start from. They need no model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suggestions: Vec<String>,
     /// The model provider that answers its questions.
@@ -147,7 +147,7 @@ pub struct SnapshotSummary {
     pub columns: i64,
     /// When these rows were first read.
     pub read_at: Time,
-    /// When the source was last found to have them.
+    /// When a check last found the source unchanged.
     pub checked_at: Time,
 }
 

@@ -11,7 +11,7 @@ pub struct JobLimits {
     /// Scratch space for the source and its snapshot, such as 20Gi.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub disk: Option<Size>,
-    /// How long one program may run. Waiting for a node or an image does not count.
+    /// How long one program may run. Reading the source, and waiting for a node or an image, do not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 86400))]
     pub timeout_seconds: Option<u32>,

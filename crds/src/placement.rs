@@ -9,17 +9,17 @@ use sonde_protocol::is_default;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Placement {
-    /// Added to the administrator's.
+    /// Node labels, added to the administrator's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub node_selector: BTreeMap<String, String>,
-    /// Added to the administrator's.
+    /// Taints to tolerate, added to the administrator's.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 20))]
     pub tolerations: Vec<Toleration>,
-    /// In place of the administrator's.
+    /// A PriorityClass in place of the administrator's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub priority_class_name: Option<String>,
-    /// In place of the administrator's.
+    /// A RuntimeClass in place of the administrator's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runtime_class_name: Option<String>,
     /// The Kueue LocalQueue that admits the Jobs.

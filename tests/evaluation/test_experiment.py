@@ -42,7 +42,7 @@ def test_repetitions_are_averaged_and_add_no_pairs(bench, model):
     assert differences(result, "tokens")["treated"]["values"] == [["shop0.csv", 200, 200], ["shop1.csv", 200, 200]]
 
 
-@pytest.mark.parametrize("step", ["propose", "write"])
+@pytest.mark.parametrize("step", ["propose", "write", "conclude"])
 def test_an_outage_is_no_result_and_going_on_repeats_no_call(bench, model, step):
     model.answer_in_sql()
     model.fails = lambda request: (request["step"], request["model"]) == (step, "old") and shop_of(request) == 1

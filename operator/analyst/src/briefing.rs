@@ -220,6 +220,10 @@ impl View<'_> {
             Reason::TypeError => !self.personal().is_empty(),
             Reason::UnknownTable | Reason::SyntaxError => false,
             Reason::UnknownColumn if matches!(program, Program::Sql(_)) => false,
+            // A key that is not found may be a cell.
+            Reason::UnknownColumn if self.harmless(program).is_some_and(|own| !own.has_quotes(&failure.message)) => {
+                true
+            }
             _ => self.names_personal(program),
         };
         if has_run && (!self.shows_values || may_be_personal) {
@@ -236,6 +240,10 @@ struct Harmless {
 }
 
 impl Harmless {
+    fn has_quotes(&self, message: &str) -> bool {
+        message.split(['\'', '"']).skip(1).step_by(2).all(|quote| self.has(quote))
+    }
+
     /// A name such as `total.east` or `total[2]` is harmless if each of its parts is.
     fn has(&self, text: &str) -> bool {
         let is_known = |part: &str| {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sonde_llm::{Chat, Step};
-use sonde_protocol::{Chart, Facts, Output, Profile, Program, Value};
+use sonde_protocol::{Chart, Facts, Failure, Output, Profile, Program, Value};
 
 use crate::briefing::View;
 use crate::prompts::{json_in, messages, object_schema};
@@ -28,22 +28,25 @@ pub struct Insight {
     pub is_personal: bool,
 }
 
-/// None unless the run has an output.
-pub async fn conclude(run: &mut Run, briefing: Briefing<'_>, model: Option<&impl Chat>) -> Option<Insight> {
-    let (output, profile) = (run.output()?.clone(), &briefing.snapshot.profile);
+/// Gives a run that has an output its insight. If the model is unavailable, that is a plain one, beside the error.
+pub async fn conclude(run: &mut Run, briefing: Briefing<'_>, model: Option<&impl Chat>) -> Result<(), Failure> {
+    let (Some(output), profile) = (run.output().cloned(), &briefing.snapshot.profile) else { return Ok(()) };
     let columns = run.program().map(|program| columns_in(program, profile)).unwrap_or_default();
     let is_personal = View { briefing, shows_values: true }.is_personal(&output, run.source_program());
     if let Some(Program::Recipe(recipe)) = run.program() {
-        return Some(Insight { columns, is_personal, ..wording::insight(recipe, &output.facts, profile) });
+        run.insight = Some(Insight { columns, is_personal, ..wording::insight(recipe, &output.facts, profile) });
+        return Ok(());
     }
     let worded = match model {
         Some(model) => by_model(run, &output, View::new(briefing, model), model).await,
-        None => None,
+        None => Ok(None),
     };
-    let mut insight = worded.unwrap_or_else(|| Insight { summary: listing(&output), ..Insight::default() });
+    let plain = || Insight { summary: listing(&output), ..Insight::default() };
+    let mut insight = worded.clone().ok().flatten().unwrap_or_else(plain);
     insight.takeaways.extend(anomalies::remarks(&output));
     let chart = output.table.as_ref().filter(|_| output.chart.is_none()).and_then(sketch::chart);
-    Some(Insight { columns, chart, is_personal, ..insight })
+    run.insight = Some(Insight { columns, chart, is_personal, ..insight });
+    worded.map(drop)
 }
 
 #[derive(Deserialize)]
@@ -54,9 +57,17 @@ struct Draft {
 }
 
 /// None if the model may see none of the facts, or misses at the number gate twice.
-pub async fn by_model(run: &mut Run, output: &Output, view: View<'_>, model: &impl Chat) -> Option<Insight> {
+pub async fn by_model(
+    run: &mut Run,
+    output: &Output,
+    view: View<'_>,
+    model: &impl Chat,
+) -> Result<Option<Insight>, Failure> {
     let facts: Facts = citable(output).into_iter().take(MAX_SHOWN_FACTS).collect();
-    let shown = Some(view.facts(&facts, run.source_program())).filter(|shown| !shown.is_empty())?;
+    let shown = view.facts(&facts, run.source_program());
+    if shown.is_empty() {
+        return Ok(None);
+    }
     let question = run.earlier.iter().map(|turn| &turn.question).chain([&run.question.text]).tail(3).join(" Then: ");
     let messages = messages(
         "conclude.md",
@@ -66,7 +77,8 @@ pub async fn by_model(run: &mut Run, output: &Output, view: View<'_>, model: &im
     let schema = object_schema(&json!({"summary": {"type": "string"}, "takeaways": takeaways}));
     let (is_personal, passes) =
         (view.is_personal(output, run.source_program()), |reply: &str| gated(reply, &facts, &question));
-    Some(Insight { is_personal, ..Call::until(model, Step::Conclude, messages, schema, &mut run.calls, passes).await? })
+    let worded = Call::until(model, Step::Conclude, messages, schema, &mut run.calls, passes).await?;
+    Ok(worded.map(|insight| Insight { is_personal, ..insight }))
 }
 
 pub fn has_only_facts(prose: &str, output: &Output, question: &str) -> bool {

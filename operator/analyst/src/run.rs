@@ -26,7 +26,7 @@ pub struct Run {
     /// What answers it with no program.
     pub known: Option<Output>,
     pub insight: Option<Insight>,
-    /// Why no further program can be written.
+    /// Why no further program can be written. Beside an insight, why the model has not worded that yet.
     pub halt: Option<Failure>,
     pub calls: Vec<Call>,
 }
@@ -51,7 +51,7 @@ pub struct Call {
 }
 
 impl Call {
-    pub(crate) const TRIES: usize = 2;
+    const TRIES: usize = 2;
 
     pub(crate) async fn make(model: &impl Chat, request: Request, calls: &mut Vec<Self>) -> Result<Reply, Failure> {
         let reply = model.complete(&request).await.map_err(|cause| {
@@ -70,18 +70,18 @@ impl Call {
         schema: serde_json::Value,
         calls: &mut Vec<Self>,
         passes: impl Fn(&str) -> Result<T, String>,
-    ) -> Option<T> {
+    ) -> Result<Option<T>, Failure> {
         for _ in 0..Self::TRIES {
             let request = Request { step, messages: messages.clone(), schema: Some(schema.clone()) };
-            let reply = Self::make(model, request, calls).await.ok()?;
+            let reply = Self::make(model, request, calls).await?;
             match passes(&reply.text) {
-                Ok(passed) => return Some(passed),
+                Ok(passed) => return Ok(Some(passed)),
                 Err(objection) => {
                     messages.extend([Message::Assistant(head(&reply.text, 2000)), Message::User(objection)])
                 }
             }
         }
-        None
+        Ok(None)
     }
 }
 
@@ -141,6 +141,13 @@ impl Run {
         }
     }
 
+    /// Goes back to where the model was unavailable, if it was.
+    pub fn resume(&mut self) {
+        if self.halt.take_if(|halt| halt.reason.awaits_model()).is_some() {
+            self.insight = None;
+        }
+    }
+
     /// Takes the next step, unless that is to run a program or the run has ended.
     pub async fn think(&mut self, briefing: Briefing<'_>, model: Option<&impl Chat>) {
         let (model, profile) = (model.filter(|_| self.wants_model()), &briefing.snapshot.profile);
@@ -153,10 +160,7 @@ impl Run {
             }
             (Next::Write, Some(model), _) => self.write(View::new(briefing, model), model).await,
             (Next::Write, None, _) => Err(Failure::new(Reason::NoModel, "the model that began this answer is gone")),
-            (Next::Conclude(_), ..) => {
-                self.insight = conclude::conclude(self, briefing, model).await;
-                Ok(())
-            }
+            (Next::Conclude(_), ..) => conclude::conclude(self, briefing, model).await,
             _ => return,
         };
         self.halt = done.err();
@@ -177,7 +181,7 @@ impl Run {
         let mut route = route::choose(self, view, model).await?;
         if route.way == Way::Known {
             if let Some(earlier) = known::from_earlier(&self.question.text, &self.earlier).cloned() {
-                self.insight = conclude::by_model(self, &earlier, view, model).await;
+                self.insight = conclude::by_model(self, &earlier, view, model).await?;
                 self.known = self.insight.as_ref().map(|_| earlier);
             } else if self.earlier.is_empty() {
                 self.known = known::from_profile(&self.question.text, &view.briefing.snapshot.profile);

@@ -50,7 +50,6 @@ pub async fn summarise(runs: &[&Run], model: &impl Chat) -> Narrative {
         messages("summarise.md", &json!({"findings": findings})),
         object_schema(&json!({"summary": {"type": "string"}})),
     );
-    narrative.text = Call::until(model, Step::Summarise, messages, schema, &mut narrative.calls, passes).await;
-    narrative.is_awaited = narrative.text.is_none() && narrative.calls.len() < Call::TRIES;
-    narrative
+    let text = Call::until(model, Step::Summarise, messages, schema, &mut narrative.calls, passes).await;
+    Narrative { is_awaited: text.is_err(), text: text.ok().flatten(), ..narrative }
 }

@@ -1,5 +1,5 @@
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -98,7 +98,7 @@ impl Context {
         scope: &'a str,
     ) -> Option<Remembered<'a, Metered>> {
         let model = self.models.get(revision.model.as_ref()?)?;
-        Some(Remembered { model, record, scope, budget: self.settings.models.budget, outage: OnceLock::new() })
+        Some(Remembered { model, record, scope, budget: self.settings.models.budget })
     }
 
     pub fn briefing<'a>(&'a self, revision: &'a Revision, dataset: &DatasetSpec) -> Briefing<'a> {

@@ -1,6 +1,5 @@
 //! CSV in which no cell is a formula.
 
-use std::borrow::Cow;
 use std::io::Read;
 
 use sonde_protocol::Rows;
@@ -9,44 +8,56 @@ use sonde_protocol::Rows;
 const MAX_ROW_BYTES: u64 = 4 << 20;
 const CHUNK_BYTES: usize = 1 << 16;
 
-/// A spreadsheet shows what follows an apostrophe as text.
-fn inert(cell: &str) -> Cow<'_, str> {
-    let is_number = cell.parse::<f64>().is_ok_and(f64::is_finite) && !cell.starts_with('+');
-    let is_live = cell.starts_with(['\t', '\r', '\n'])
-        || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_live && !is_number { format!("'{cell}").into() } else { cell.into() }
+fn is_number(cell: &str) -> bool {
+    !cell.starts_with('+') && cell.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
-/// All text is quoted, so that a spreadsheet that splits at semicolons finds no new cell in it.
-fn writer() -> csv::Writer<Vec<u8>> {
-    csv::WriterBuilder::new().flexible(true).quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new())
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
-fn write(writer: &mut csv::Writer<Vec<u8>>, cells: impl Iterator<Item = impl AsRef<str>>) -> csv::Result<()> {
-    writer.write_record(cells.map(|cell| inert(cell.as_ref()).into_owned()))
+/// All text is quoted, so that a spreadsheet that splits at semicolons finds no new cell in it. What follows an
+/// apostrophe is shown as text. The csv crate takes twice as long for this.
+fn write(csv: &mut String, cells: impl Iterator<Item = impl AsRef<str>>) {
+    for (place, cell) in cells.enumerate() {
+        let cell = cell.as_ref();
+        csv.extend((place > 0).then_some(','));
+        if is_number(cell) {
+            csv.push_str(cell);
+        } else {
+            csv.push_str(if is_formula(cell) { "\"'" } else { "\"" });
+            if cell.contains('"') {
+                csv.push_str(&cell.replace('"', "\"\""))
+            } else {
+                csv.push_str(cell)
+            }
+            csv.push('"');
+        }
+    }
+    csv.push('\n');
 }
 
-pub fn from_rows(table: &Rows) -> anyhow::Result<Vec<u8>> {
-    let mut writer = writer();
-    write(&mut writer, table.columns.iter())?;
-    table.rows.iter().try_for_each(|row| write(&mut writer, row.iter().map(ToString::to_string)))?;
-    Ok(writer.into_inner()?)
+pub fn from_rows(table: &Rows) -> Vec<u8> {
+    let mut csv = String::new();
+    write(&mut csv, table.columns.iter());
+    table.rows.iter().for_each(|row| write(&mut csv, row.iter().map(ToString::to_string)));
+    csv.into_bytes()
 }
 
 /// Gives the file again in chunks.
 pub fn copy(source: impl Read, mut send: impl FnMut(Vec<u8>) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(source.take(MAX_ROW_BYTES));
-    let (mut row, mut chunk) = (csv::StringRecord::new(), writer());
+    let (mut row, mut chunk) = (csv::StringRecord::new(), String::new());
     while reader.read_record(&mut row)? {
         anyhow::ensure!(reader.get_ref().limit() > 0, "a row is too long");
         reader.get_mut().set_limit(MAX_ROW_BYTES);
-        write(&mut chunk, row.iter())?;
-        if chunk.get_ref().len() >= CHUNK_BYTES {
-            send(std::mem::replace(&mut chunk, writer()).into_inner()?)?;
+        write(&mut chunk, row.iter());
+        if chunk.len() >= CHUNK_BYTES {
+            send(std::mem::replace(&mut chunk, String::with_capacity(2 * CHUNK_BYTES)).into_bytes())?;
         }
     }
-    send(chunk.into_inner()?)
+    send(chunk.into_bytes())
 }
 
 #[cfg(test)]

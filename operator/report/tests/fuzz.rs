@@ -119,7 +119,7 @@ fn assert_is_picture(svg: &str) {
 }
 
 fn assert_has_every_cell_and_no_formula(table: &Rows) {
-    let bytes = spreadsheet::from_rows(table).expect("a table makes a spreadsheet");
+    let bytes = spreadsheet::from_rows(table);
     let reader = csv::ReaderBuilder::new().has_headers(false).from_reader(&bytes[..]);
     let rows = reader.into_records().collect::<Result<Vec<_>, _>>().expect("the spreadsheet reads back");
     let shown: Vec<&str> = rows.iter().flatten().collect();

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
 use fastembed::{InitOptionsUserDefined, Pooling, TextEmbedding, TokenizerFiles, UserDefinedEmbeddingModel};
+use itertools::Itertools;
 use ort::environment::Environment;
 use sonde_analyst::{Embed, Embeddings};
 use sonde_protocol::key_of;
@@ -58,10 +59,12 @@ impl Embedder {
             if vectors.len() > MAX_KEPT {
                 vectors.clear();
             }
-            let new: Vec<_> = texts.iter().filter(|text| !vectors.contains_key(*text)).cloned().collect();
-            let loaded = model.take().map_or_else(|| load(files), Ok)?;
-            let embedded = model.insert(loaded).embed(&new, Some(8))?;
-            vectors.extend(new.into_iter().zip(embedded));
+            let new: Vec<_> = texts.iter().filter(|text| !vectors.contains_key(*text)).unique().cloned().collect();
+            if !new.is_empty() {
+                let loaded = model.take().map_or_else(|| load(files), Ok)?;
+                let embedded = model.insert(loaded).embed(&new, Some(8))?;
+                vectors.extend(new.into_iter().zip(embedded));
+            }
             Ok(texts.iter().map(|text| vectors[text].clone()).collect())
         })
         .await?

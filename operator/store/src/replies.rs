@@ -1,6 +1,5 @@
 //! Pays for each model reply once.
 
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,8 +19,6 @@ pub struct Remembered<'a, M> {
     pub budget: Budget,
     /// Equal requests share a reply only within one scope.
     pub scope: &'a str,
-    /// Why a call got no reply, for a step that carries on without one.
-    pub outage: OnceLock<Unavailable>,
 }
 
 impl<M: Chat> Chat for Remembered<'_, M> {
@@ -30,12 +27,6 @@ impl<M: Chat> Chat for Remembered<'_, M> {
     }
 
     async fn complete(&self, request: &Request) -> Result<Reply, Unavailable> {
-        self.reply(request).await.inspect_err(|cause| drop(self.outage.set(cause.clone())))
-    }
-}
-
-impl<M: Chat> Remembered<'_, M> {
-    async fn reply(&self, request: &Request) -> Result<Reply, Unavailable> {
         let key = key_of(&(self.scope, request));
         let stored = |error| {
             Unavailable::Fault(format!("the model was not called, since its reply could not be stored: {error:#}"))
@@ -65,7 +56,15 @@ impl<M: Chat> Remembered<'_, M> {
         let _expires_anyway = release.execute(&self.record.pool).await;
         reply
     }
+}
 
+/// Waits out a restart of the database, which would otherwise pass for an outage of the model or lose a paid reply.
+async fn patiently<T, F: Future<Output = Result<T>>>(call: impl FnMut() -> F) -> Result<T> {
+    let backoff = ConstantBuilder::new().with_delay(Duration::from_secs(1)).with_max_times(300);
+    call.retry(backoff).notify(|error, _| tracing::warn!("a call to a model waits for the database: {error:#}")).await
+}
+
+impl<M> Remembered<'_, M> {
     /// The stored reply, or None once this caller holds the claim.
     async fn reply_or_claim(&self, key: &str) -> Result<Option<Reply>> {
         let mut is_claimed = false;
@@ -96,10 +95,4 @@ impl<M: Chat> Remembered<'_, M> {
             let _renewed_next_time = self.claim(key, true).await;
         }
     }
-}
-
-/// Waits out a restart of the database, which would otherwise pass for an outage of the model or lose a paid reply.
-async fn patiently<T, F: Future<Output = Result<T>>>(call: impl FnMut() -> F) -> Result<T> {
-    let backoff = ConstantBuilder::new().with_delay(Duration::from_secs(1)).with_max_times(300);
-    call.retry(backoff).notify(|error, _| tracing::warn!("a call to a model waits for the database: {error:#}")).await
 }

@@ -18,7 +18,7 @@ impl Record {
         self.log(key, serde_json::to_vec(trial)?, false, artifacts).await
     }
 
-    pub async fn forget_trial(&self, key: &str, artifacts: &Artifacts) -> Result<()> {
+    pub(crate) async fn forget_trial(&self, key: &str, artifacts: &Artifacts) -> Result<()> {
         artifacts.remove(&self.trial_folder(key), |_| true).await?;
         let query = sqlx::query("DELETE FROM trials WHERE dataset = $1 AND key = $2");
         query.bind(&self.id).bind(key).execute(&self.pool).await?;

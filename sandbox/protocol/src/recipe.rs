@@ -41,7 +41,7 @@ pub struct Recipe {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 5))]
     pub clusters: Vec<String>,
-    /// The time that orders the rows, for the same purpose. The default is the order of the file.
+    /// The time that orders the rows, so that tests allow for rows that are close in time. The default is the order of the file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<String>,
 }

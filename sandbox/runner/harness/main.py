@@ -172,7 +172,7 @@ def attempt(paths: dict[str, str], folder: Path) -> str:
         source = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
 
     output, whole_table = results.convert(run(source, names), folder)
-    if whole_table is None:
+    if whole_table is None or "SONDE_FIRST_ROWS_ONLY" in os.environ:
         remove_if_regular(folder / WHOLE_TABLE_FILE)
     else:
         with create(folder / WHOLE_TABLE_FILE) as file:

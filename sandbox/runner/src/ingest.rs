@@ -8,11 +8,27 @@ use sonde_tables::{Shelf, Table};
 
 use crate::source::{self, Credentials};
 
+/// What a snapshot is for.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Exploring,
+    /// Only given questions, so it is not screened for findings.
+    Answering,
+}
+
 /// Reads, profiles and screens the source, and writes its tables into `folder`.
-pub async fn ingest(task: Ingest, credentials: &Credentials, folder: &Path) -> Result<Snapshot, Failure> {
-    with_profile(task, credentials, folder, |tables, profile, hints, folder| {
+pub async fn ingest(
+    task: Ingest,
+    purpose: Purpose,
+    credentials: &Credentials,
+    folder: &Path,
+) -> Result<Snapshot, Failure> {
+    with_profile(task, credentials, folder, move |tables, profile, hints, folder| {
         let files = sonde_tables::save(tables, folder)?;
-        let screening = sonde_tables::screen(tables, &profile, hints)?;
+        let screening = match purpose {
+            Purpose::Exploring => sonde_tables::screen(tables, &profile, hints)?,
+            Purpose::Answering => sonde_tables::relate(tables, &profile, hints)?,
+        };
         let rows_digest = key_of(&(files, profile.tables.iter().map(|table| &table.name).collect::<Vec<_>>()));
         Ok(Snapshot { digest: key_of(&(&rows_digest, &profile, &screening)), rows_digest, profile, screening })
     })
@@ -28,7 +44,7 @@ async fn with_profile<T: Send + 'static>(
     task: Ingest,
     credentials: &Credentials,
     folder: &Path,
-    finish: fn(&[Table], Profile, &Hints, &Path) -> Result<T>,
+    finish: impl FnOnce(&[Table], Profile, &Hints, &Path) -> Result<T> + Send + 'static,
 ) -> Result<T, Failure> {
     let downloads = tempfile::tempdir_in(folder).map_err(|error| Failure::from(&error))?;
     let fetched = source::fetch(&task, credentials, downloads.path()).await;

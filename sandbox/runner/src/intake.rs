@@ -27,7 +27,7 @@ pub async fn run(mut task: Ingest, precedent: &Precedent, gateway: &Gateway, fol
         task.place = Place::Path { root: inputs.path().to_owned(), path, digest: None };
     }
     let limits = task.limits;
-    let snapshot = match crate::ingest(task, &credentials, folder).await {
+    let snapshot = match crate::ingest(task, crate::Purpose::Exploring, &credentials, folder).await {
         Ok(snapshot) if Some(&snapshot.digest) == precedent.digest.as_ref() => return Ok(Outcome::Ingested(ingested)),
         Ok(snapshot) => snapshot,
         Err(failure) => return Ok(Outcome::Failure(failure.bounded())),

@@ -17,7 +17,7 @@ mod source;
 mod supervise;
 mod wall;
 
-pub use ingest::{ingest, profile};
+pub use ingest::{Purpose, ingest, profile};
 pub use live::ask_live;
 pub use python::PYTHON_VARIABLE;
 pub use sandbox::{Engine, Host, Sandbox};

@@ -10,9 +10,11 @@ use tokio::sync::OnceCell;
 use crate::{Host, wall};
 
 pub const PYTHON_VARIABLE: &str = "SONDE_PYTHON";
-const HARNESS: [(&str, &str); 3] = [
+const HARNESS: [(&str, &str); 5] = [
     ("main.py", include_str!("../harness/main.py")),
     ("results.py", include_str!("../harness/results.py")),
+    ("values.py", include_str!("../harness/values.py")),
+    ("figures.py", include_str!("../harness/figures.py")),
     ("failures.py", include_str!("../harness/failures.py")),
 ];
 
@@ -35,7 +37,7 @@ impl Python {
         let named = std::env::var_os(PYTHON_VARIABLE).map(PathBuf::from);
         let name = match host {
             Host::Container => named.unwrap_or_else(|| "python3".into()),
-            Host::Laptop { python } => wall::require_file_rules().and_then(|()| named.map_or_else(python, Ok))?,
+            Host::Laptop { python, .. } => wall::require_file_rules().and_then(|()| named.map_or_else(python, Ok))?,
         };
         let describe = || async {
             // With -c the current folder comes first on the path, and a json.py there must not be run.

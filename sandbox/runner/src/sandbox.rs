@@ -32,7 +32,7 @@ pub enum Host {
     /// Nothing but the program's own data is within reach.
     Container,
     /// A person's files are, so Python needs Landlock. `python` gives an interpreter if the environment names none.
-    Laptop { python: fn() -> Result<PathBuf> },
+    Laptop { python: fn() -> Result<PathBuf>, keeps_whole_table: bool },
 }
 
 /// A confined child that has its data and waits for its program.
@@ -72,6 +72,9 @@ impl Sandbox {
                 .stdout(Stdio::piped())
                 .stderr(Stdio::piped())
                 .kill_on_drop(true);
+            if matches!(host, Host::Laptop { keeps_whole_table: false, .. }) {
+                command.env(native::FIRST_ROWS_ONLY, "1");
+            }
             readable.push(snapshot.clone());
             wall::confine(&mut command, &Confinement { readable, writable: scratch, limits })?;
             let child = command.spawn().context("the program could not be started behind the sandbox's wall")?;

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use chrono::DateTime;
+use chrono::{DateTime, NaiveDateTime};
 use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 use sonde_protocol::{ColumnType, Value};
@@ -131,14 +131,15 @@ impl Chunk {
 }
 
 pub fn int_value(kind: ColumnType, value: i64) -> Value {
-    let spelled = |micros: i64, format: &str| {
-        DateTime::from_timestamp_micros(micros).map_or(Value::Integer(value), |at| at.format(format).to_string().into())
+    // Their Debug form is ISO 8601, and much quicker than a format string.
+    let spelled = |micros: i64, spell: fn(NaiveDateTime) -> String| {
+        DateTime::from_timestamp_micros(micros).map_or(Value::Integer(value), |at| spell(at.naive_utc()).into())
     };
     match kind {
         _ if value == NULL_INT => Value::Null,
         ColumnType::Boolean => Value::Boolean(value != 0),
-        ColumnType::Date => spelled(value.saturating_mul(MICROS_PER_DAY), "%Y-%m-%d"),
-        ColumnType::Datetime => spelled(value, "%Y-%m-%dT%H:%M:%S%.f"),
+        ColumnType::Date => spelled(value.saturating_mul(MICROS_PER_DAY), |at| at.date().to_string()),
+        ColumnType::Datetime => spelled(value, |at| format!("{at:?}")),
         _ => Value::Integer(value),
     }
 }

@@ -12,7 +12,7 @@ mod snapshot;
 mod sql;
 mod table;
 
-pub use analysis::{run_recipe, screen};
+pub use analysis::{relate, run_recipe, screen};
 pub use profile::profile;
 pub use shelf::Shelf;
 pub use snapshot::{Saved, save};

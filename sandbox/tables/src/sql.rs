@@ -1,19 +1,24 @@
 //! Runs one query on a snapshot with polars' streaming engine.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Mutex;
 
 use polars::prelude::*;
 use polars::sql::SQLContext;
-use sonde_protocol::{ColumnType, Failure, MAX_TABLE_ROWS, Output, Reason, Rows, Value, WHOLE_TABLE_FILE};
+use rayon::prelude::*;
+use sonde_protocol::{ColumnType, Failure, MAX_TABLE_ROWS, Output, Reason, Rows, Value};
 
 use crate::Saved;
 use crate::chunk::int_value;
 
-/// A result past [`MAX_TABLE_ROWS`] is cut, and written whole into `outputs`.
-pub fn run_sql(query: &str, snapshot: &Saved, outputs: &Path) -> Result<Output, Failure> {
-    let table = collect(query, snapshot, &outputs.join(WHOLE_TABLE_FILE)).map_err(|error| classify(&error))?;
+/// Each is spelled by one thread.
+const ROWS_PER_PIECE: usize = 4096;
+
+/// A result past [`MAX_TABLE_ROWS`] is cut, and written as CSV to `whole`, if that is given.
+pub fn run_sql(query: &str, snapshot: &Saved, whole: Option<&Path>) -> Result<Output, Failure> {
+    let table = collect(query, snapshot, whole).map_err(|error| classify(&error))?;
     let facts = match &table.rows[..] {
         [row] => table.columns.iter().cloned().zip(row.iter().cloned()).collect(),
         _ => sonde_protocol::Facts::new(),
@@ -21,7 +26,7 @@ pub fn run_sql(query: &str, snapshot: &Saved, outputs: &Path) -> Result<Output, 
     Ok(Output { facts, table: Some(table), ..Output::default() })
 }
 
-fn collect(query: &str, snapshot: &Saved, whole: &Path) -> PolarsResult<Rows> {
+fn collect(query: &str, snapshot: &Saved, whole: Option<&Path>) -> PolarsResult<Rows> {
     let mut context = SQLContext::new();
     for (name, path) in snapshot.files() {
         let arguments = ScanArgsParquet { glob: false, ..ScanArgsParquet::default() };
@@ -33,30 +38,53 @@ fn collect(query: &str, snapshot: &Saved, whole: &Path) -> PolarsResult<Rows> {
     }
     let mut plan = context.execute(query)?;
     let columns: Vec<_> = plan.collect_schema()?.iter_names().map(ToString::to_string).collect();
-    let mut file = csv::Writer::from_writer(File::create(whole)?);
-    file.write_record(&columns).map_err(std::io::Error::from)?;
-    let state = Arc::new(Mutex::new((Rows { columns, ..Rows::default() }, file)));
-    let shared = state.clone();
+    let mut file = whole.map(File::create).transpose()?;
+    if let Some(file) = &mut file {
+        csv::Writer::from_writer(file).write_record(&columns).map_err(std::io::Error::from)?;
+    }
+    let table = Arc::new(Mutex::new(Rows { columns, ..Rows::default() }));
+    let shared = table.clone();
     let take = move |batch: DataFrame| {
-        let (table, file) = &mut *shared.lock().expect("no batch panicked");
-        for index in 0..batch.height() {
-            let row = batch.columns().iter().map(|column| column.get(index).map(|cell| value(&cell)));
-            let row = row.collect::<PolarsResult<Vec<_>>>()?;
-            file.write_record(row.iter().map(ToString::to_string)).map_err(std::io::Error::from)?;
-            table.total_rows += 1;
-            if table.rows.len() < MAX_TABLE_ROWS {
-                table.rows.push(row.into_iter().map(bounded).collect());
-            }
+        let table = &mut *shared.lock().expect("no batch panicked");
+        for index in 0..batch.height().min(MAX_TABLE_ROWS - table.rows.len()) {
+            let row = batch.columns().iter().map(|column| column.get(index).map(|cell| bounded(value(&cell))));
+            table.rows.push(row.collect::<PolarsResult<_>>()?);
         }
-        file.flush()?;
+        table.total_rows += batch.height();
+        if let Some(mut file) = file.as_ref() {
+            let starts = (0..batch.height()).into_par_iter().step_by(ROWS_PER_PIECE);
+            let pieces = starts.map(|start| as_csv(batch.slice(start as i64, ROWS_PER_PIECE)));
+            pieces
+                .collect::<csv::Result<Vec<_>>>()
+                .map_err(std::io::Error::from)?
+                .iter()
+                .try_for_each(|piece| file.write_all(piece))?;
+        }
         Ok(false)
     };
     plan.sink_batches(PlanCallback::new(take), true, None)?.collect_with_engine(Engine::Streaming)?;
-    let table = std::mem::take(&mut state.lock().expect("no batch panicked").0);
-    if !table.is_cut() {
-        std::fs::remove_file(whole)?;
-    }
+    let table = std::mem::take(&mut *table.lock().expect("no batch panicked"));
+    whole.filter(|_| !table.is_cut()).map(std::fs::remove_file).transpose()?;
     Ok(table)
+}
+
+fn as_csv(mut rows: DataFrame) -> csv::Result<Vec<u8>> {
+    rows.rechunk_mut();
+    let mut columns = rows.materialized_column_iter().map(Series::iter).collect::<Vec<_>>();
+    let (mut writer, mut spelled) = (csv::Writer::from_writer(Vec::new()), Vec::new());
+    for _ in 0..rows.height() {
+        for cell in columns.iter_mut().filter_map(Iterator::next) {
+            if let AnyValue::String(text) = cell {
+                writer.write_field(text)?;
+            } else {
+                spelled.clear();
+                write!(spelled, "{}", value(&cell))?;
+                writer.write_field(&spelled)?;
+            }
+        }
+        writer.write_record(None::<&[u8]>)?;
+    }
+    Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
 fn bounded(value: Value) -> Value {

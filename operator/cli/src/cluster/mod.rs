@@ -30,7 +30,10 @@ pub enum Command {
     /// Summarise the findings of a namespace, or of the whole cluster.
     Findings(findings::Arguments),
     /// Print the trial log of a Dataset, or of the namespace, as JSON Lines.
-    Trials { dataset: Option<String> },
+    Trials {
+        /// The default is the whole namespace.
+        dataset: Option<String>,
+    },
     /// Open the web app in a browser.
     Ui(ui::Arguments),
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use sonde_crds::JobLimits;
 use sonde_llm::{Chat, Message, Request, Step};
 use sonde_protocol::{Approach, Program};
+use sonde_runner::Purpose;
 use sonde_store::Store;
 
 use super::{Check, Health};
@@ -18,7 +19,7 @@ pub async fn checks() -> Result<Vec<Check>> {
     let table = tempfile::Builder::new().suffix(".csv").tempfile()?;
     std::fs::write(&table, "item,count\na,1\nb,2\n")?;
     let input = ReadingFlags::default().input(&table.path().to_string_lossy())?;
-    let session = Session::open(input, None, Approach::default()).await?;
+    let session = Session::open(input, Purpose::Answering, None, Approach::default()).await?;
     Ok(vec![
         Check::of("SQL and recipes", runs(&session, Program::Sql("SELECT count(*) AS n FROM data".into())).await),
         Check::of("Python", python(&session).await),

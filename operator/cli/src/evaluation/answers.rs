@@ -8,6 +8,7 @@ use sonde_crds::{DEFAULT_MAX_ATTEMPTS, JobLimits};
 use sonde_eval::{Scoring, Verdict, judge};
 use sonde_protocol::{Approach, RUNNER_VERSION, Reason, Value, key_of};
 use sonde_report::{Author, Setting, Trial};
+use sonde_runner::Purpose;
 
 use super::judging::JudgeFlags;
 use super::question_set::{self, Entry, public_name};
@@ -43,9 +44,10 @@ pub async fn run(arguments: Arguments, format: Option<Format>) -> Result<()> {
     let mut lines = vec![Json::Null; entries.len()];
     for (name, source) in entries.iter().map(|entry| &entry.data).unique() {
         let dataset = &public_name(name);
-        let session = Session::open(ReadingFlags::default().input(source)?, model.clone(), approach)
-            .await
-            .with_context(|| dataset.clone())?;
+        let session =
+            Session::open(ReadingFlags::default().input(source)?, Purpose::Answering, model.clone(), approach)
+                .await
+                .with_context(|| dataset.clone())?;
         let setting = Setting { dataset, arm: None, repetition: None, approach, memory: false };
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.data.0 == *name) {
             lines[index] = answer(entry, &session, setting, judge.as_ref(), &state).await?;
@@ -71,10 +73,8 @@ pub async fn finished(question: Question, session: &Session, setting: Setting<'_
     let model = session.model.as_ref().map(|own| &own.model.settings);
     let key = key_of(&(&question, setting, &session.snapshot.digest, model, session.is_worded, RUNNER_VERSION));
     let mut run = state.get(&key).unwrap_or_else(|| Run::new(question, DEFAULT_MAX_ATTEMPTS));
-    let keep = |run: &Run| match run.next() {
-        sonde_analyst::Next::Failed(failure)
-            if failure.reason.awaits_model() || failure.reason == Reason::SandboxUnavailable =>
-        {
+    let keep = |run: &Run| match run.halt.as_ref().or_else(|| run.attempts.last()?.failure()) {
+        Some(failure) if failure.reason.awaits_model() || failure.reason == Reason::SandboxUnavailable => {
             bail!("{failure}; run this again to go on")
         }
         _ => state.put(&key, run),

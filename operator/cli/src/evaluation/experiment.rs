@@ -10,6 +10,7 @@ use sonde_crds::DEFAULT_MAX_ATTEMPTS;
 use sonde_eval::{Comparison, Design, LastStep};
 use sonde_protocol::{Approach, RUNNER_VERSION, key_of};
 use sonde_report::{Author, Setting, Trial};
+use sonde_runner::Purpose;
 
 use super::judging::{JudgeFlags, judge_log};
 use super::question_set::{self, beside, check_exists, public_name};
@@ -106,7 +107,8 @@ async fn conduct(design: &Design, arguments: &Arguments, log: &Path) -> Result<(
             break;
         }
         let dataset = &public_name(name);
-        let mut session = Session::open(ReadingFlags::default().input(source)?, None, Approach::default())
+        let purpose = if entries.is_empty() { Purpose::Exploring } else { Purpose::Answering };
+        let mut session = Session::open(ReadingFlags::default().input(source)?, purpose, None, Approach::default())
             .await
             .with_context(|| dataset.clone())?;
         session.is_worded = design.until == LastStep::Conclude;

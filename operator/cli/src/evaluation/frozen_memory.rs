@@ -7,6 +7,7 @@ use futures::future::try_join_all;
 use sonde_analyst::{Run, screened};
 use sonde_crds::JobLimits;
 use sonde_protocol::{Approach, key_of};
+use sonde_runner::Purpose;
 use sonde_store::Store;
 
 use super::question_set::public_name;
@@ -42,9 +43,10 @@ async fn fill(sources: &[String], store: &Store, namespace: &str) -> Result<Vec<
     let (embedder, progress, mut records) =
         (provision::embedder(), terminal::progress("Filling the memory", sources.len()), Vec::new());
     for source in sources {
-        let session = &Session::open(ReadingFlags::default().input(source)?, None, Approach::default())
-            .await
-            .with_context(|| public_name(source))?;
+        let session =
+            &Session::open(ReadingFlags::default().input(source)?, Purpose::Exploring, None, Approach::default())
+                .await
+                .with_context(|| public_name(source))?;
         let answer = async |question| {
             let mut run = Run::new(question, 1);
             session.finish(&mut run, &JobLimits::default(), None, |_| Ok(())).await.map(|()| run)

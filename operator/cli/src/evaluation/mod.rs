@@ -20,8 +20,9 @@ use crate::terminal::{self, Format};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Summarise a trial log. It needs no model, data or database.
+    /// Summarise a trial log. It needs no chat model, data or database.
     Trials {
+        /// A trial log.
         file: PathBuf,
         /// Print the figures as JSON.
         #[arg(long)]
@@ -30,6 +31,7 @@ pub enum Command {
     /// Have a model score a log's questions and programs, into NAME_judged.jsonl. It goes on where it stopped.
     #[command(after_help = "SONDE_JUDGE_URL, SONDE_JUDGE_MODEL and SONDE_JUDGE_API_KEY name the judge.")]
     Judge {
+        /// A trial log.
         file: PathBuf,
         #[command(flatten)]
         flags: JudgeFlags,

@@ -9,6 +9,7 @@ use serde::Serialize;
 use sonde_crds::JobLimits;
 use sonde_eval::{Reference, Scoring};
 use sonde_protocol::{Approach, ColumnHint, ColumnType, MAX_TABLE_ROWS, MAX_TEXT_BYTES, Program, Value};
+use sonde_runner::Purpose;
 
 use crate::local::input::ReadingFlags;
 use crate::local::session::Session;
@@ -91,7 +92,7 @@ async fn rows(path: &Path) -> Result<Vec<[Option<String>; 5]>> {
         ..ColumnHint::default()
     };
     input.ingest.hints.columns = places[..4].iter().flatten().map(text).collect();
-    let (session, mut rows) = (Session::open(input, None, Approach::default()).await?, Vec::new());
+    let (session, mut rows) = (Session::open(input, Purpose::Answering, None, Approach::default()).await?, Vec::new());
     while rows.len() < table.rows {
         let sql = format!(
             "SELECT * FROM \"{}\" LIMIT {MAX_TABLE_ROWS} OFFSET {}",

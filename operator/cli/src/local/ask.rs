@@ -5,6 +5,7 @@ use sonde_analyst::{Next, Question, Run};
 use sonde_crds::DEFAULT_MAX_ATTEMPTS;
 use sonde_protocol::{Approach, Hints, Place, Program};
 use sonde_report::RunView;
+use sonde_runner::Purpose;
 
 use super::conversation;
 use super::input::{Input, LimitFlags, ReadingFlags, read_text};
@@ -15,7 +16,7 @@ use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file, folder, glob or URL. With -n or --context, or as `kubectl sonde`, a Dataset on the cluster.
+    /// A file, folder, glob, URL or Postgres URL. With -n or --context, or as `kubectl sonde`, a Dataset on the cluster.
     #[arg(value_name = "SOURCE")]
     pub file: String,
     /// The question, in plain words. Without one, Sonde suggests a few.
@@ -72,7 +73,12 @@ pub async fn run(arguments: Arguments, format: Option<Format>) -> Result<()> {
     let input = Input { is_live: arguments.live, ..arguments.reading.input(&arguments.file)? };
     ensure!(!input.is_live || matches!(input.ingest.place, Place::Postgres { .. }), "--live needs a Postgres URL");
     let spinner = terminal::spinner(&format!("Reading {}", input.name));
-    let session = Session::open(input, ANALYST.model(None)?, arguments.approach.over(Approach::default())).await?;
+    let mut session =
+        Session::open(input, Purpose::Answering, ANALYST.model(None)?, arguments.approach.over(Approach::default()))
+            .await?;
+    if arguments.whole_table.is_some() {
+        session.disk_bytes = sonde_controller::DEFAULT_LIMITS.disk_bytes;
+    }
     let Some(text) = arguments.question else {
         spinner.finish_and_clear();
         let suggestions = sonde_analyst::suggestions(&session.snapshot.profile);

@@ -7,7 +7,7 @@ use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file, folder, glob or URL.
+    /// A file, folder, glob, URL or Postgres URL.
     file: String,
     /// Print the whole profile as JSON.
     #[arg(long)]

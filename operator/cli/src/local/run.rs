@@ -7,6 +7,7 @@ use sonde_analyst::{Narrative, Next, Plan, Run, check_expectations, propose, sum
 use sonde_crds::{DatasetSpec, JobLimits};
 use sonde_protocol::{Expectation, RUNNER_VERSION, Reason, key_of};
 use sonde_report::{Asked, Author, Report, Setting};
+use sonde_runner::Purpose;
 
 use super::input::{LimitFlags, ReadingFlags};
 use super::manifest::{self, Listed, Manifest};
@@ -18,7 +19,7 @@ use crate::terminal::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file, folder, glob or URL.
+    /// A file, folder, glob, URL or Postgres URL.
     #[arg(required_unless_present = "manifest", conflicts_with = "manifest")]
     file: Option<String>,
     /// YAML with a Dataset, its ConfigMap or Secret, and any ResearchQuestions.
@@ -49,7 +50,7 @@ pub async fn run(arguments: Arguments, format: Option<Format>) -> Result<()> {
     let Manifest { input, dataset, questions } = arguments.manifest(scratch.path())?;
     let (name, spinner) = (input.name.clone(), terminal::spinner(&format!("Reading {}", input.name)));
     let model = if dataset.model.as_deref() == Some("none") { None } else { ANALYST.model(None)? };
-    let session = Session::open(input, model, arguments.approach.over(dataset.analyst)).await?;
+    let session = Session::open(input, Purpose::Exploring, model, arguments.approach.over(dataset.analyst)).await?;
     let (state, memory) = (State::open(&arguments.out)?, Memory::open(&name).await);
     let revision = key_of(&(
         &session.snapshot.digest,
@@ -182,7 +183,7 @@ impl Work<'_> {
         let stored =
             self.state.get::<Run>(&key).filter(|run| !run.calls.is_empty() && !self.session.briefing().is_live);
         let mut run = stored.unwrap_or(fresh);
-        run.halt.take_if(|halt| halt.reason.awaits_model());
+        run.resume();
         if let Some(last) = run.attempts.last_mut().filter(|last| last.reason() == Reason::SandboxUnavailable) {
             last.result = None;
         }

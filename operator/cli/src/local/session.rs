@@ -10,7 +10,7 @@ use sonde_analyst::{Briefing, Next, Run};
 use sonde_controller::ATTEMPT_DISK_BYTES;
 use sonde_crds::JobLimits;
 use sonde_protocol::{Approach, Failure, Ingest, Limits, LiveQuery, Output, Program, Snapshot, WHOLE_TABLE_FILE};
-use sonde_runner::{Engine, Host, Sandbox};
+use sonde_runner::{Engine, Host, Purpose, Sandbox};
 use sonde_store::Embedder;
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
@@ -25,6 +25,8 @@ pub struct Session {
     /// Whether the model words a result, which is otherwise listed.
     pub is_worded: bool,
     pub approach: Approach,
+    /// What one program may write.
+    pub disk_bytes: u64,
     embedder: Embedder,
     live: Option<Input>,
     folder: TempDir,
@@ -32,16 +34,17 @@ pub struct Session {
 }
 
 impl Session {
-    pub async fn open(input: Input, model: Option<Model>, approach: Approach) -> Result<Self> {
+    pub async fn open(input: Input, purpose: Purpose, model: Option<Model>, approach: Approach) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("sonde-").tempdir()?;
         std::fs::create_dir(data(&folder))?;
         let live = input.is_live.then(|| input.clone());
-        let snapshot = sonde_runner::ingest(input.ingest, &input.credentials, &data(&folder)).await?;
+        let snapshot = sonde_runner::ingest(input.ingest, purpose, &input.credentials, &data(&folder)).await?;
         Ok(Self {
             snapshot,
             model,
             is_worded: true,
             approach,
+            disk_bytes: ATTEMPT_DISK_BYTES,
             embedder: provision::embedder(),
             live,
             folder,
@@ -96,7 +99,7 @@ impl Session {
     ) -> Result<Result<Output, Failure>> {
         let _core = self.cores.acquire().await?;
         let tables = self.snapshot.table_names();
-        let limits = Limits { disk_bytes: ATTEMPT_DISK_BYTES, ..sonde_controller::limits(limits) };
+        let limits = Limits { disk_bytes: self.disk_bytes, ..sonde_controller::limits(limits) };
         let keep = |table: Option<PathBuf>| table.zip(whole_table).map(|(from, to)| save_table(&from, to)).transpose();
         if let (Some(input), Program::Sql(sql)) = (&self.live, program) {
             let (task, folder) = (
@@ -109,7 +112,7 @@ impl Session {
         }
         let mut sandbox = match Sandbox::start(
             Engine::of(program),
-            Host::Laptop { python: provision::interpreter },
+            Host::Laptop { python: provision::interpreter, keeps_whole_table: whole_table.is_some() },
             &data(&self.folder),
             &tables,
             limits,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use kube::ResourceExt;
 use sonde_analyst::{Next, Run};
 use sonde_crds::{AnalysisRun, Verdict};
-use sonde_llm::{Provider, Unavailable};
+use sonde_llm::Provider;
 use sonde_protocol::{Failure, Reason, head, key_of};
 use sonde_report::Trial;
 use sonde_store::{Kind as Stored, Record};
@@ -89,7 +89,6 @@ impl Work<'_> {
     }
 
     async fn reopen_last_attempt(&mut self) -> Result<()> {
-        self.record.forget_trial(&self.trial_key(&self.run), &self.context.artifacts).await?;
         if let Some(last) = self.run.attempts.last_mut() {
             last.result = None;
         }
@@ -120,7 +119,8 @@ impl Work<'_> {
 
     fn trial_key(&self, run: &Run) -> String {
         let read_at = self.context.read_at(&self.owner.namespace, &self.inputs.dataset.name_any());
-        key_of(&(&self.inputs.key, read_at, &run.halt))
+        // A run that goes on under a higher limit ends twice.
+        key_of(&(&self.inputs.key, read_at, &run.halt, run.attempts.last().and_then(sonde_analyst::Attempt::failure)))
     }
 
     /// The record is not halted, so that the run goes on if `cancel` is taken back.
@@ -181,21 +181,17 @@ impl Work<'_> {
 
     fn think_aside(&self) -> Option<Duration> {
         let (context, record, revision) = (self.context.clone(), self.record.clone(), self.revision.clone());
-        let (mut run, key) = (Run { halt: None, insight: None, ..self.run.clone() }, self.inputs.key.clone());
+        let (mut run, key) = (self.run.clone(), self.inputs.key.clone());
+        run.resume();
         // Limits are not in the scope, so raising one reuses the replies.
         let (scope, dataset) = (key_of(&(&self.inputs.revision, &self.owner.name)), self.inputs.dataset.clone());
         let topic = key_of(&(&key, run.route, run.attempts.len(), run.output().is_some()));
         self.context.thoughts.think(&self.owner, topic, async move {
             let (model, calls) = (context.model(&revision, &record, &scope), run.calls.len());
             run.think(context.briefing(&revision, &dataset.spec), model.as_ref()).await;
-            if let Some(outage) = model.and_then(|model| model.outage.into_inner())
-                && run.insight.as_ref().is_some_and(|insight| !insight.is_by_model)
-            {
+            if run.halt.is_some() && run.insight.is_some() {
                 // The next try gets the same replies from the record.
                 run.calls.truncate(calls);
-                let is_budget = matches!(outage, Unavailable::Budget { .. });
-                let reason = if is_budget { Reason::BudgetSpent } else { Reason::ModelUnavailable };
-                run.halt = Some(Failure::new(reason, outage.to_string()));
             }
             record.put(Stored::Run, &key, &run).await?;
             Ok(run.halt.is_none_or(|halt| !halt.reason.awaits_model()))

@@ -54,7 +54,7 @@ pub async fn table(State(server): State<Server>, Path(at): Path<Named>) -> Resul
         let path = record.get(Kind::WholeTable, &key).await?.ok_or_else(gone)?;
         whole_table::body(server.artifacts.get(path).await?.ok_or_else(gone)?).await?
     } else {
-        Body::from(spreadsheet::from_rows(table)?)
+        Body::from(spreadsheet::from_rows(table))
     };
     Ok(File { name: format!("{}.csv", &*at.name), body, is_download: true })
 }

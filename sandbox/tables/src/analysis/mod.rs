@@ -10,7 +10,7 @@ mod stats;
 mod study;
 
 use data::{Files, Frame, Source};
-pub use screening::screen;
+pub use screening::{relate, screen};
 use sonde_protocol::{Failure, Output, Reason, Recipe, Value};
 
 use crate::Saved;

@@ -34,10 +34,16 @@ const MAX_TABLES: usize = 30;
 const MAX_ROWS: usize = 200_000;
 const MAX_CELLS: usize = 8_000_000;
 
+/// Only how the tables join, which is all that a given question needs.
+pub fn relate(tables: &[Table], profile: &Profile, hints: &Hints) -> Result<Screening> {
+    let meanings =
+        joins::find(&tables, profile, hints)?.into_iter().map(|links| Meaning { links, ..Meaning::default() });
+    Ok(Screening { meanings: meanings.collect(), ..Screening::default() })
+}
+
 pub fn screen(tables: &[Table], profile: &Profile, hints: &Hints) -> Result<Screening> {
-    let source: &dyn Source = &tables;
-    let links = joins::find(source, profile, hints)?;
-    let mut meanings = links.iter().map(|links| Meaning { links: links.clone(), ..Meaning::default() }).collect_vec();
+    let (source, mut meanings): (&dyn Source, _) = (&tables, relate(tables, profile, hints)?.meanings);
+    let links = meanings.iter().map(|meaning| meaning.links.clone()).collect_vec();
     let cells = |table: &usize| profile.tables[*table].rows * profile.tables[*table].columns.len();
     let screened = (0..tables.len()).filter(|table| cells(table) > 0).k_largest_by_key(MAX_TABLES, cells);
     let (mut ledger, mut leads, mut figures) = (rank::Ledger::default(), Vec::<Lead>::new(), Vec::new());
