@@ -93,3 +93,8 @@ def test_one_stray_byte_does_not_garble_a_utf8_file(sonde):
     name = sonde.write("data.csv", lines("name,n", *["café,1", "Zoë,2"] * 20).encode() + b"caf\xe9,3\n")
     done = sonde("profile", name, "--json", check=False)
     assert "Zoë" in done.stdout or "line 42" in done.stderr
+
+
+def test_a_column_may_hold_nothing_but_infinities(sonde):
+    table = sonde.read(lines("n,ratio", "1,inf", "2,inf"))
+    assert table.warnings["infinite", "ratio"]["rows"] == 2

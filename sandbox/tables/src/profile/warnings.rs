@@ -51,7 +51,7 @@ pub fn of_values(column: &ColumnProfile, sorted: Sorted, infinite: usize) -> Vec
         let message = format!("{name} is infinite in {infinite} rows, which its statistics leave out.");
         warnings.push(warning(WarningKind::Infinite, name, Value::Null, infinite, message));
     }
-    if column.distinct - infinite.min(2) < 4 {
+    if sorted.runs().nth(3).is_none() {
         return warnings;
     }
     let (lowest, highest) = (sorted.runs().take(6).collect_vec(), sorted.runs().rev().take(6).collect_vec());
