@@ -72,7 +72,7 @@ impl Records {
         while start < length {
             let record_start = start;
             loop {
-                let (field, end) = match opening_quote(&text, start) {
+                let (field, end) = match opening_quote(&text, start, delimiter) {
                     None => {
                         let end = marks.next(&text);
                         (start..end, end)
@@ -104,10 +104,12 @@ impl Records {
 }
 
 #[inline]
-fn opening_quote(text: &[u8], start: usize) -> Option<usize> {
+fn opening_quote(text: &[u8], start: usize, delimiter: u8) -> Option<usize> {
     match text[start] {
         b'"' => Some(start),
-        b' ' => (start..text.len()).find(|&index| text[index] != b' ').filter(|&index| text[index] == b'"'),
+        b' ' if delimiter != b' ' => {
+            (start..text.len()).find(|&index| text[index] != b' ').filter(|&index| text[index] == b'"')
+        }
         _ => None,
     }
 }
