@@ -83,6 +83,10 @@ def test_a_quote_inside_a_field_is_text(sonde):
     assert sonde.read(lines("n,part", '1,5" pipe', '2,7" pipe')).values("part") == ['5" pipe', '7" pipe']
 
 
+def test_a_quoted_field_may_end_in_a_backslash(sonde):
+    assert sonde.read(lines("n,folder", r'1,"C:\a\"', r'2,"C:\b\"')).values("folder") == ["C:\\a\\", "C:\\b\\"]
+
+
 def test_every_sheet_that_holds_a_table_is_read(sonde):
     rows = [["site", "units"], ["a", 1], ["b", 5]]
     tables = sonde.tables(sonde.write("book.xlsx", workbook(about=[["Read me"]], north=rows, south=rows)))

@@ -74,6 +74,7 @@ pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spoole
     if rows().count() > 1
         && rows().all(|row| row.len() == labels.len() + 1 && !trim(row.raw(labels.len())).is_empty())
         && rows().map(|row| row.raw(0)).all_unique()
+        && !rows().any(|row| row.has_escape())
     {
         notes.push("Each row has one field more than the header. The first was read as the row's name.".into());
         labels.insert(0, "row".into());

@@ -45,6 +45,11 @@ impl<'a> Record<'a> {
         self.cells().filter(|cell| !cell.is_empty()).count()
     }
 
+    /// A field that ends in a backslash may have been cut at a quote or delimiter that was meant to be escaped.
+    pub fn has_escape(self) -> bool {
+        self.cells().any(|cell| cell.ends_with(b"\\"))
+    }
+
     pub fn is_blank(self) -> bool {
         self.cells().all(<[u8]>::is_empty)
     }
@@ -126,6 +131,11 @@ fn closing_quote(text: &[u8], open: usize) -> Option<(usize, bool)> {
     }
 }
 
+/// Whether the next quote after the one at `open` has a backslash before it.
+pub fn escapes_quote(text: &[u8], open: usize) -> bool {
+    memchr(b'"', &text[open + 1..]).is_some_and(|found| text[open + found] == b'\\')
+}
+
 /// A quoted field's content, unescaped in place, and the offset of the mark that ends it.
 fn quoted(text: &mut [u8], length: usize, open: usize, marks: &mut Marks) -> Result<(Range<usize>, usize), OpenQuote> {
     let (close, doubled) = closing_quote(&text[..length], open).ok_or(OpenQuote(open))?;
@@ -134,7 +144,7 @@ fn quoted(text: &mut [u8], length: usize, open: usize, marks: &mut Marks) -> Res
     if text[close + 1..end].iter().any(|&byte| byte != b' ') {
         // Within a line this is text such as `"Weird Al" Yankovic`. Across lines it has swallowed rows.
         let spans_lines = memchr2(b'\n', b'\r', &text[open..close]).is_some();
-        return if spans_lines { Err(OpenQuote(open)) } else { Ok((open..end, end)) };
+        return if spans_lines || escapes_quote(text, open) { Err(OpenQuote(open)) } else { Ok((open..end, end)) };
     }
     let mut written = close;
     if doubled {

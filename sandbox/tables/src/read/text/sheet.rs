@@ -7,7 +7,7 @@ use itertools::Itertools;
 use sonde_protocol::{ColumnType, Reading};
 
 use super::layout::{self, Layout};
-use super::records::{OpenQuote, Record, Records, record_end};
+use super::records::{OpenQuote, Record, Records, escapes_quote, record_end};
 use super::totals::{self, Held};
 use super::{dialect, utf8_file};
 use crate::Shelf;
@@ -15,6 +15,7 @@ use crate::read::{MAX_ROW_BYTES, check_width, names};
 use crate::shelf::Extent;
 
 const HEAD_BYTES: usize = 64 << 10;
+const ESCAPES: &str = "a backslash is no escape in CSV; export the file with fields quoted and their quotes doubled";
 
 /// UTF-8 text in blocks of whole records, and which of those are data.
 pub struct Sheet {
@@ -123,7 +124,9 @@ impl Sheet {
 
     pub(super) fn records(&self, block: usize) -> Result<Records> {
         Records::split(self.blocks[block].read()?, self.delimiter).map_err(|OpenQuote(offset)| {
-            anyhow!("line {}: a quote opens a field and is not closed", line_of(&self.blocks, block, offset))
+            let is_escaped = self.blocks[block].read::<u8>().is_ok_and(|text| escapes_quote(&text, offset));
+            let cause = if is_escaped { ESCAPES } else { "a quote opens a field and is not closed" };
+            anyhow!("line {}: {cause}", line_of(&self.blocks, block, offset))
         })
     }
 
@@ -148,6 +151,10 @@ impl Sheet {
                 oddities.short += 1;
             } else if is_short || record.len() > width && record.cells().skip(width).any(|cell| !cell.is_empty()) {
                 let (line, fields) = (line_of(&self.blocks, block, record.offset), record.len());
+                ensure!(
+                    is_short || !record.has_escape(),
+                    "line {line} has {fields} fields, but the header has {width}; {ESCAPES}"
+                );
                 let remedy = if is_short {
                     "; if only empty fields at the end are left out, set reading.padShortRows"
                 } else {
