@@ -36,7 +36,7 @@ fn split(head: &[u8], delimiter: u8) -> Option<Records> {
 
 /// How many lines have the commonest number of fields, if most lines have several.
 fn even_lines(records: &Records, delimiter: u8) -> usize {
-    let lines = || records.iter().filter(|record| !record.is_blank());
+    let lines = || records.iter().filter(|record| !record.is_blank() && !record.is_comment());
     let widths = lines().map(Record::len).collect_vec();
     let split_lines = widths.iter().filter(|&&width| width > 1).counts();
     let is_number = |record: Record| {

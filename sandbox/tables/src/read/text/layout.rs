@@ -48,11 +48,14 @@ impl Layout {
 
 /// `tail` is the last block, when that is not also the first.
 pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spooled: bool) -> Result<Layout> {
-    let top = head.iter().take(HEAD_RECORDS + usize::from(reading.header_line.unwrap_or(0))).collect_vec();
+    // Instruments write comments by the hundred. The last of them may be the header.
+    let comments = head.iter().position(|row| !row.is_blank() && !row.is_comment());
+    let preamble = comments.filter(|&lines| lines >= MAX_TITLE_RECORDS).map_or(0, |lines| lines - 1);
+    let top = head.iter().take(preamble + HEAD_RECORDS + usize::from(reading.header_line.unwrap_or(0))).collect_vec();
     top.iter().try_for_each(|row| {
         check_width(row.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1).max(row.len() / 10))
     })?;
-    let body = Body::of(&top).context("the file is empty")?;
+    let body = Body::of(&top[preamble..]).context("the file is empty")?;
     let mut notes = Vec::new();
     let (header, first_row) = match reading.header_line.map(usize::from) {
         Some(0) => (None, 0),
@@ -67,7 +70,7 @@ pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spoole
                 .position(|above| above + 1 >= line);
             header.map(|header| (Some(header), header + 1)).context("headerLine is past the end")?
         }
-        None => body.find_header(&top, &mut notes),
+        None => body.find_header(&top, preamble, &mut notes),
     };
     let mut labels = header.map_or_else(|| vec![String::new(); body.width], |header| header_labels(&top, header));
     let rows = || top[first_row..].iter().filter(|row| !row.is_blank());
@@ -190,10 +193,10 @@ impl Body {
     }
 
     /// The header, if there is one, and the first row of data.
-    fn find_header(&self, top: &[Record], notes: &mut Vec<String>) -> (Option<usize>, usize) {
-        let near = &top[..top.len().min(MAX_TITLE_RECORDS)];
+    fn find_header(&self, top: &[Record], preamble: usize, notes: &mut Vec<String>) -> (Option<usize>, usize) {
+        let near = &top[..top.len().min(preamble + MAX_TITLE_RECORDS)];
         let first_filled = top.iter().position(|row| !row.is_blank()).unwrap_or(0);
-        let mut header = near.iter().position(|&row| self.spans(row)).unwrap_or(first_filled);
+        let mut header = (preamble..near.len()).find(|&index| self.spans(top[index])).unwrap_or(first_filled);
         // Export details such as `Period,2024` can be as wide as a narrow table, but do not name each of its numbers.
         let typed = self.typed.iter().filter(|&&typed| typed).count();
         let names_numbers = |index: usize| self.labels(top[index]) * 10 >= typed.max(1) * 8 && self.spans(top[index]);

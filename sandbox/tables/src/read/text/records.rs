@@ -50,6 +50,11 @@ impl<'a> Record<'a> {
         self.cells().any(|cell| cell.ends_with(b"\\"))
     }
 
+    /// A `#` right before a word or a number may be data, as in `#ff0000`.
+    pub fn is_comment(self) -> bool {
+        matches!(self.raw(0), [b'#'] | [b'#', b' ' | b'\t' | b'#', ..])
+    }
+
     pub fn is_blank(self) -> bool {
         self.cells().all(<[u8]>::is_empty)
     }

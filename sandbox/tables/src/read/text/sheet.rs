@@ -157,6 +157,8 @@ impl Sheet {
                 );
                 let remedy = if is_short {
                     "; if only empty fields at the end are left out, set reading.padShortRows"
+                } else if width == 1 {
+                    "; if the lines above are titles, set reading.headerLine"
                 } else {
                     ""
                 };
