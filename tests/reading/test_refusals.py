@@ -55,6 +55,8 @@ TOO_MUCH = {
     "far_cell.xlsx": (lambda: workbook(lambda book: book["s"].cell(1500, 16000, 1), s=[["a"], [1]]), "2000 columns"),
     "row.csv": (lambda: lines(*ROWS, f"1,{'x' * 20 * MEBIBYTE},3"), "16 MiB"),
     "row.json": (lambda: [{"a": "x" * 20 * MEBIBYTE}], "16 MiB"),
+    "key.json": (lambda: [{"k" * 300_000: {f"a{i}": 1 for i in range(1900)}}], "4096 bytes"),
+    "tables.json": (lambda: {f"t{i}": [{"a": 1}] for i in range(1001)}, "1000 tables"),
     "deep.json": (lambda: "[" + '{"a":' * 10_000 + "1" + "}" * 10_000 + "]", "nested more than 32"),
 }
 

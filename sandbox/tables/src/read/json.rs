@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use serde_json::value::RawValue;
 use sonde_protocol::Reading;
 
-use super::json_layouts::{self, Fields, Records, check_depth, joined, parse};
+use super::json_layouts::{self, Fields, Records, check_path, joined, parse};
 use super::text::{Sheet, Spool, utf8_file};
 use super::{Content, DeclaredColumn, Part, SourceFile, check_width, is_wanted};
 use crate::Shelf;
@@ -109,7 +109,7 @@ impl<'a> Row<'a> {
         let raw = value.get();
         let cell = match raw.as_bytes()[0] {
             b'{' => {
-                check_depth(depth)?;
+                check_path(name, depth)?;
                 let Fields(fields): Fields = parse(value)?;
                 return fields.into_iter().try_for_each(|(key, inner)| self.add(&joined(name, key), inner, depth + 1));
             }

@@ -1,6 +1,7 @@
 //! Where the records are in a JSON document. Values stay as they were written, so a long id loses no digit.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::{Result, ensure};
@@ -10,6 +11,8 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::MAX_NESTING;
+
+const MAX_PATH_BYTES: usize = 4096;
 
 pub enum Records<'a> {
     Objects(Vec<&'a RawValue>),
@@ -57,7 +60,7 @@ fn search<'a>(
     depth: usize,
     found: &mut Vec<(usize, String, Records<'a>)>,
 ) -> Result<()> {
-    check_depth(depth)?;
+    check_path(path, depth)?;
     let records = if starts(value, '{') {
         let Fields(fields) = parse(value)?;
         let records = laid_out(&fields, depth)?;
@@ -109,9 +112,10 @@ fn laid_out<'a>(fields: &[(Cow<'a, str>, &'a RawValue)], depth: usize) -> Result
         let is_index = keys(0).all(|key| key.bytes().all(|byte| byte.is_ascii_digit()))
             || keys(0).len() > 2 * inner.len() && inner.len() > 1;
         if !(is_flat && is_index && (1..inner.len()).all(|index| keys(index).eq(keys(0)))) {
+            let known: HashSet<_> = keys(0).collect();
             let are_alike = inner.len() > 1
                 && (1..inner.len())
-                    .all(|index| 2 * keys(index).filter(|key| keys(0).contains(key)).count() > keys(index).len());
+                    .all(|index| 2 * keys(index).filter(|key| known.contains(key)).count() > keys(index).len());
             return Ok(are_alike.then(|| Records::Keyed(fields.to_vec())));
         }
         // pandas' default: for each column, its values under the rows' labels.
@@ -149,7 +153,9 @@ pub fn parse<'a, T: Deserialize<'a>>(value: &'a RawValue) -> serde_json::Result<
     serde_json::from_str(value.get())
 }
 
-pub fn check_depth(depth: usize) -> Result<()> {
+/// Each field below a path repeats it in its own name.
+pub fn check_path(path: &str, depth: usize) -> Result<()> {
+    ensure!(path.len() <= MAX_PATH_BYTES, "a key is longer than {MAX_PATH_BYTES} bytes, which is the limit");
     ensure!(depth < MAX_NESTING, "objects are nested more than {MAX_NESTING} deep, which is the limit");
     Ok(())
 }

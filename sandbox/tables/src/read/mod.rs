@@ -117,12 +117,8 @@ pub fn assemble(name: &str, parts: Vec<Part>, hints: &Hints, shelf: &Shelf) -> R
         let found = parts.iter().any(|part| part.inner_name.as_ref() == Some(wanted));
         ensure!(found, "there is no sheet or table called {wanted:?}");
     }
-    let groups = group_like(parts);
+    let groups = group_like(parts)?;
     ensure!(!groups.is_empty(), "there is no table in {name}");
-    ensure!(
-        groups.len() <= MAX_TABLES,
-        "there are more than {MAX_TABLES} tables; name those to read in reading.tables"
-    );
     let table_names = names::unique(groups.iter().map(|group| match (&group[0].inner_name, group.len()) {
         (Some(inner), _) => inner.clone(),
         (None, 1) => names::stem(&group[0].file),
@@ -151,7 +147,7 @@ pub fn assemble(name: &str, parts: Vec<Part>, hints: &Hints, shelf: &Shelf) -> R
 }
 
 /// Parts are alike when they come from different files and share most of their columns.
-fn group_like(parts: Vec<Part>) -> Vec<Vec<Part>> {
+fn group_like(parts: Vec<Part>) -> Result<Vec<Vec<Part>>> {
     let mut groups: Vec<Vec<Part>> = Vec::new();
     for part in parts {
         let names = part.column_names();
@@ -173,8 +169,12 @@ fn group_like(parts: Vec<Part>) -> Vec<Vec<Part>> {
             Some(index) => groups[index].push(part),
             None => groups.push(vec![part]),
         }
+        ensure!(
+            groups.len() <= MAX_TABLES,
+            "there are more than {MAX_TABLES} tables; name those to read in reading.tables"
+        );
     }
-    groups
+    Ok(groups)
 }
 
 fn typed(name: String, parts: Vec<Part>, hints: &Hints, shelf: &Shelf) -> Result<Table> {
