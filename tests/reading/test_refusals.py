@@ -1,10 +1,12 @@
 """Broken files, and files past a limit."""
 
 import gzip
+import io
 import sys
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.processes import run
@@ -22,6 +24,11 @@ sys.exit(code)"""
 def damaged_parquet():
     whole = pd.DataFrame({"n": range(5000)}).to_parquet()
     return whole[:4] + b"\xff" * 200 + whole[204:]
+
+
+def parquet(values):
+    pq.write_table(pa.table({"a": values}), saved := io.BytesIO(), compression="zstd")
+    return saved.getvalue()
 
 
 def nested(wrap, content, times):
@@ -55,6 +62,9 @@ TOO_MUCH = {
     "far_cell.xlsx": (lambda: workbook(lambda book: book["s"].cell(1500, 16000, 1), s=[["a"], [1]]), "2000 columns"),
     "row.csv": (lambda: lines(*ROWS, f"1,{'x' * 20 * MEBIBYTE},3"), "16 MiB"),
     "row.json": (lambda: [{"a": "x" * 20 * MEBIBYTE}], "16 MiB"),
+    "row.parquet": (lambda: parquet(["x"] * 500 + ["x" * 20 * MEBIBYTE]), "16 MiB"),
+    "list.parquet": (lambda: parquet(pa.ListArray.from_arrays([0, 3_000_000], pa.nulls(3_000_000, "int8"))), "16 MiB"),
+    "bomb.parquet": (lambda: parquet(pa.chunked_array([pa.nulls(MEBIBYTE, "int8")] * 300)), "200 times its size"),
     "key.json": (lambda: [{"k" * 300_000: {f"a{i}": 1 for i in range(1900)}}], "4096 bytes"),
     "tables.json": (lambda: {f"t{i}": [{"a": 1}] for i in range(1001)}, "1000 tables"),
     "deep.json": (lambda: "[" + '{"a":' * 10_000 + "1" + "}" * 10_000 + "]", "nested more than 32"),

@@ -218,6 +218,11 @@ fn check_width(columns: usize) -> Result<()> {
     Ok(())
 }
 
+fn check_row(bytes: usize) -> Result<()> {
+    ensure!(bytes <= MAX_ROW_BYTES, "a row is longer than {} MiB, which is the limit", MAX_ROW_BYTES >> 20);
+    Ok(())
+}
+
 fn is_wanted(name: &str, reading: &sonde_protocol::Reading) -> bool {
     reading.tables.is_empty() || reading.tables.iter().any(|wanted| wanted == name)
 }

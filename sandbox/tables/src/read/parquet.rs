@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polars::io::parquet::metadata::FileMetadataRef;
@@ -12,7 +12,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use sonde_protocol::{ColumnHint, ColumnType};
 
-use super::{check_width, text};
+use super::{check_row, check_width, text, unpack};
 use crate::chunk::{Chunk, NULL_INT, Texts};
 use crate::shelf::Shelved;
 use crate::{Shelf, Table, table};
@@ -45,6 +45,20 @@ impl ParquetFile {
         Ok(Self { path: path.to_owned(), metadata: reader.get_metadata()?.clone(), leaves })
     }
 
+    /// Goes by the sizes that the file states, since a few bytes can stand for millions of values.
+    fn check_size(&self) -> Result<()> {
+        let mut unpacked = 0.0;
+        for group in &self.metadata.row_groups {
+            let (rows, columns) = (group.num_rows().max(1) as f64, group.parquet_columns());
+            let bytes: f64 = columns.iter().map(|column| column.uncompressed_size() as f64).sum();
+            let values: f64 = columns.iter().map(|column| rows.max(column.num_values() as f64)).sum();
+            check_row((bytes.max(8.0 * values) / rows) as usize)?;
+            unpacked += bytes.max(values);
+        }
+        ensure!(unpacked <= unpack::allowance(self.path.metadata()?.len()) as f64, "{}", unpack::past_allowance());
+        Ok(())
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.leaves.keys().map(String::as_str)
     }
@@ -65,18 +79,28 @@ impl ParquetFile {
     }
 
     /// One column of one row group, as `kind`.
-    pub fn chunks(&self, name: &str, kind: ColumnType, (start, rows): (usize, usize)) -> Result<Vec<Chunk>> {
-        let Some(leaf) = self.leaves.get(name).filter(|leaf| leaf.dtype != DataType::Null) else {
-            return Ok(cuts(rows).map(|(_, rows)| Chunk::nulls(kind, rows)).collect());
-        };
+    pub fn chunks(
+        &self,
+        name: &str,
+        kind: ColumnType,
+        (start, rows): (usize, usize),
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + use<>> {
+        let leaf = self.leaves.get(name).filter(|leaf| leaf.dtype != DataType::Null);
+        let series = leaf.map(|leaf| self.series(leaf, start, rows)).transpose()?;
+        Ok(cuts(rows).map(move |(offset, rows)| match &series {
+            Some(series) => convert(&series.slice(offset as i64, rows), kind),
+            None => Ok(Chunk::nulls(kind, rows)),
+        }))
+    }
+
+    fn series(&self, leaf: &Leaf, start: usize, rows: usize) -> Result<Series> {
         let mut reader = ParquetReader::new(File::open(&self.path)?)
             .read_parallel(ParallelStrategy::None)
             .with_projection(Some(vec![leaf.column]))
             .with_slice(Some((start, rows)));
         reader.set_metadata(self.metadata.clone());
         let column = reader.finish()?.columns()[0].as_materialized_series().clone();
-        let series = leaf.fields.iter().try_fold(column, |series, field| series.struct_()?.field_by_name(field))?;
-        cuts(rows).map(|(offset, rows)| convert(&series.slice(offset as i64, rows), kind)).collect()
+        Ok(leaf.fields.iter().try_fold(column, |series, field| series.struct_()?.field_by_name(field))?)
     }
 }
 
@@ -178,6 +202,7 @@ pub fn read(
     hint: &(impl Fn(&str) -> ColumnHint + Sync),
     shelf: &Shelf,
 ) -> Result<(Table, Vec<usize>)> {
+    files.iter().zip(file_names).try_for_each(|(file, name)| file.check_size().with_context(|| name.clone()))?;
     let groups = files.iter().enumerate().flat_map(|(index, file)| file.row_groups().map(move |rows| (index, rows)));
     let groups = groups.collect_vec();
     let names = files.iter().flat_map(ParquetFile::names).unique().filter(|name| !hint(name).exclude).collect_vec();
@@ -185,12 +210,18 @@ pub fn read(
     let column = |name: &&str| {
         let nulls = hint(name).null_values.unwrap_or_default();
         let load = |kind, retype: Option<&ColumnHint>| -> Result<Vec<Shelved>> {
+            let shelve = |chunk: Result<Chunk>| -> Result<Shelved> {
+                let chunk = without(chunk?, kind, &nulls);
+                if let Chunk::Texts(texts) = &chunk {
+                    check_row(texts.entries().map(str::len).max().unwrap_or(0))?;
+                }
+                let retyped = retype.map_or(Ok(None), |hint| text::retype(&chunk, hint))?;
+                Ok(shelf.put(retyped.unwrap_or(chunk))?)
+            };
             let group = |&(file, rows): &(usize, _)| -> Result<Vec<Shelved>> {
-                let chunks = files[file].chunks(name, kind, rows).with_context(|| file_names[file].clone())?;
-                let retyped = chunks.into_iter().map(|chunk| without(chunk, kind, &nulls)).map(|chunk| {
-                    retype.map_or(Ok(None), |hint| text::retype(&chunk, hint)).map(|new| new.unwrap_or(chunk))
-                });
-                retyped.map(|chunk| Ok(shelf.put(chunk?)?)).collect()
+                let chunks = files[file].chunks(name, kind, rows);
+                let shelved: Result<Vec<Shelved>> = chunks.and_then(|chunks| chunks.map(shelve).collect());
+                shelved.with_context(|| file_names[file].clone())
             };
             Ok(groups.par_iter().map(group).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
         };

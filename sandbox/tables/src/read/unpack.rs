@@ -27,12 +27,21 @@ pub struct Unpacked {
 pub fn all(files: Vec<SourceFile>, folder: &Path) -> Result<Unpacked> {
     let packed = files.iter().map(|file| Ok(file.path.metadata()?.len())).sum::<io::Result<u64>>()?;
     ensure!(packed <= MAX_BYTES, "the source is larger than {} GiB, which is the limit", MAX_BYTES >> 30);
-    let mut unpacked = Unpacked { allowance: (packed * MAX_RATIO).clamp(FREE_BYTES, MAX_BYTES), ..Unpacked::default() };
+    let mut unpacked = Unpacked { allowance: allowance(packed), ..Unpacked::default() };
     for file in files {
         let name = file.name.clone();
         unpacked.add(file, folder, 0).context(name)?;
     }
     Ok(unpacked)
+}
+
+/// How many bytes `packed` bytes may grow to.
+pub fn allowance(packed: u64) -> u64 {
+    (packed * MAX_RATIO).clamp(FREE_BYTES, MAX_BYTES)
+}
+
+pub fn past_allowance() -> String {
+    format!("it unpacks to more than {MAX_RATIO} times its size or {} GiB, which is the limit", MAX_BYTES >> 30)
 }
 
 impl Unpacked {
@@ -93,9 +102,7 @@ impl Unpacked {
     }
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
-        self.allowance = self.allowance.checked_sub(bytes).with_context(|| {
-            format!("it unpacks to more than {MAX_RATIO} times its size or {} GiB, which is the limit", MAX_BYTES >> 30)
-        })?;
+        self.allowance = self.allowance.checked_sub(bytes).with_context(past_allowance)?;
         Ok(())
     }
 }

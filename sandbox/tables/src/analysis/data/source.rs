@@ -151,7 +151,11 @@ impl Source for Files<'_> {
     fn each_chunk(&self, table: usize, column: &str, take: &mut dyn FnMut(&Chunk)) -> anyhow::Result<()> {
         let file = self.file(table)?;
         let kind = file.kind(column).unwrap_or_default();
-        file.row_groups()
-            .try_for_each(|group| file.chunks(column, kind, group).map(|chunks| chunks.iter().for_each(&mut *take)))
+        for group in file.row_groups() {
+            for chunk in file.chunks(column, kind, group)? {
+                take(&chunk?);
+            }
+        }
+        Ok(())
     }
 }

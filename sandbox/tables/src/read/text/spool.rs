@@ -1,12 +1,12 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use sonde_protocol::Reading;
 
 use super::{DeclaredColumn, Sheet};
 use crate::Shelf;
-use crate::read::MAX_ROW_BYTES;
+use crate::read::check_row;
 use crate::shelf::Extent;
 
 /// Writes another format's cells as the blocks of a [`Sheet`].
@@ -67,8 +67,7 @@ impl<'a> Spool<'a> {
     }
 
     pub fn end_row(&mut self) -> Result<()> {
-        let bytes = self.block.len() - self.row_start;
-        ensure!(bytes <= MAX_ROW_BYTES, "a row is longer than {} MiB, which is the limit", MAX_ROW_BYTES >> 20);
+        check_row(self.block.len() - self.row_start)?;
         self.block.push(b'\n');
         // Half is held back, so that the last block is never too short to show the table's footer.
         let size = Sheet::block_bytes(self.row_width);
