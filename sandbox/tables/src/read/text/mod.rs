@@ -3,6 +3,7 @@
 //! A [`Sheet`] is UTF-8 cut into blocks of whole records, with a [`layout`] that says which records are data.
 //! [`typing`] tries [`format`]s on the blocks in parallel until each column has one that fits all of its cells.
 
+mod cells;
 mod dates;
 mod dialect;
 mod encoding;
@@ -16,8 +17,8 @@ mod spool;
 mod totals;
 mod typing;
 
+pub use cells::{retype, type_cells};
 pub use encoding::utf8_file;
-pub use format::{retype, type_cells};
 pub use sheet::{DeclaredColumn, Sheet};
 pub use spool::Spool;
 pub use typing::read;

@@ -11,7 +11,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use sonde_protocol::{ColumnHint, ColumnType, Decimal};
 
-use super::format::{self, Evidence, Format, Formats};
+use super::cells::{self, Evidence};
+use super::format::{Format, Formats};
 use super::notes;
 use super::records::{Record, trim};
 use super::sheet::{DeclaredColumn, Oddities, Sheet};
@@ -214,7 +215,7 @@ impl Open<'_> {
             let example = example.map(|cell| sonde_protocol::head(&String::from_utf8_lossy(cell), 60));
             return Ok(Piece { format, chunk: shelf.put(chunk)?, evidence, example, rivals_failed, rivals_differed });
         }
-        Err(format::misfit(&self.hint, misfit))
+        Err(cells::misfit(&self.hint, misfit))
     }
 }
 
