@@ -88,3 +88,15 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(sonde, tmp_path, name):
     assert done.returncode == 1
     assert limit in done.stderr
     assert int(done.stdout) < 400 * MEBIBYTE
+
+
+def test_the_order_of_day_and_month_is_not_guessed_in_parquet(sonde):
+    name, as_date = sonde.write("months.parquet", parquet(["02/01/2024", "03/01/2024"])), ("--type", "a=date")
+    assert "dateOrder" in sonde.refusal(name, *as_date)
+    assert sonde.table(name, *as_date, "--date-order", "monthFirst").values("a") == ["2024-02-01", "2024-03-01"]
+
+
+def test_the_order_of_day_and_month_is_not_guessed_in_the_names_of_folders(sonde):
+    for month in (2, 3):
+        sonde.write(f"sales/day=0{month}-01-2024/part.csv", lines(*ROWS))
+    assert "dateOrder" in sonde.refusal("sales")

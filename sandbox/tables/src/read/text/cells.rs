@@ -1,13 +1,14 @@
 //! Reads a run of cells in one [`Format`].
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use hashbrown::HashMap;
-use sonde_protocol::{ColumnHint, ColumnType, DateOrder, Decimal};
+use sonde_protocol::{ColumnHint, ColumnType, Decimal};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::format::{Format, Formats, NULLS, boolean, is_null_spelling};
 use super::records::trim;
-use super::{NULL_MARK, TEXT_MARK, dates, numbers};
+use super::typing::Decision;
+use super::{NULL_MARK, TEXT_MARK, dates, notes, numbers};
 use crate::chunk::{Chunk, NULL_CODE, NULL_INT, Seen, Texts};
 
 const SERIAL_OF_1970: i64 = 25_569;
@@ -202,12 +203,22 @@ pub fn misfit(hint: &ColumnHint, cell: &[u8]) -> anyhow::Error {
     anyhow!("column {:?} cannot be read as {}: it holds {value:?}", hint.name, hint.kind.unwrap_or_default())
 }
 
-/// Types a few cells in the first format that fits them all.
+/// Types a few cells in the first format that fits them all. Dates that fit two orders are refused.
 pub fn type_cells(cells: &[Vec<u8>], hint: &ColumnHint) -> Result<(ColumnType, Chunk)> {
     let mut last_misfit = &b""[..];
-    for format in Formats::allowed(hint, None).iter() {
-        match format.read(cells.iter().map(Vec::as_slice), hint, false) {
-            Ok((chunk, _)) => return Ok((format.kind(), chunk)),
+    let allowed = Formats::allowed(hint, None);
+    let read = |format: Format| format.read(cells.iter().map(Vec::as_slice), hint, false).map(|(chunk, _)| chunk);
+    for format in allowed.iter() {
+        match read(format) {
+            Ok(chunk) => {
+                let example =
+                    (0..chunk.len()).find(|&row| !chunk.is_null(row)).map_or(&b""[..], |row| trim(&cells[row]));
+                let rivals = format.rivals(example, &hint.name);
+                let mut orders = allowed.iter().filter(|rival| format.order().is_some() && rivals.contains(rival));
+                let is_ambiguous = orders.any(|rival| read(rival).is_ok_and(|other| other != chunk));
+                ensure!(!is_ambiguous, "{}", notes::of_decision(&hint.name, Decision::AmbiguousDates, ""));
+                return Ok((format.kind(), chunk));
+            }
             Err(cell) => last_misfit = cell,
         }
     }
@@ -215,13 +226,13 @@ pub fn type_cells(cells: &[Vec<u8>], hint: &ColumnHint) -> Result<(ColumnType, C
 }
 
 /// Reads a typed file's values, spelled as text, as the type that their owner asks for. Chunks are read one by one,
-/// so the conventions are fixed: as the hint says, or else a decimal point and the day first.
+/// so the decimal mark is fixed: as the hint says, or else a point.
 pub fn retype(chunk: &Chunk, hint: &ColumnHint) -> Result<Option<Chunk>> {
     let Chunk::Texts(texts) = chunk else { return Ok(None) };
     if hint.kind == Some(ColumnType::String) {
         return Ok(None);
     }
     let cells: Vec<_> = texts.iter().map(|text| text.unwrap_or("").into()).collect();
-    let (decimal, date_order) = (hint.decimal.or(Some(Decimal::Point)), hint.date_order.or(Some(DateOrder::DayFirst)));
-    Ok(Some(type_cells(&cells, &ColumnHint { decimal, date_order, ..hint.clone() })?.1))
+    let decimal = hint.decimal.or(Some(Decimal::Point));
+    Ok(Some(type_cells(&cells, &ColumnHint { decimal, ..hint.clone() })?.1))
 }
