@@ -1,6 +1,7 @@
 //! Reads a run of cells in one [`Format`].
 
 use anyhow::{Result, anyhow, ensure};
+use encoding_rs::UTF_8;
 use hashbrown::HashMap;
 use sonde_protocol::{ColumnHint, ColumnType, Decimal};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -159,7 +160,9 @@ impl Reader<'_> {
         for raw in cells {
             let code = seen.get_or(raw, || {
                 let cell = if format == Format::Verbatim { raw } else { trim(raw) };
-                let Ok(text) = str::from_utf8(cell) else { return NO_FIT };
+                // This checks with SIMD, where `str::from_utf8` slows down at each accent.
+                let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(cell) else { return NO_FIT };
+                let text: &str = &text;
                 let is_null = self.is_declared_null(cell).unwrap_or(format == Format::Text && NULLS.contains(&text));
                 self.evidence.was_trimmed |=
                     !cell.is_empty() && cell.len() < raw.strip_prefix(&[TEXT_MARK]).unwrap_or(raw).len();
@@ -173,9 +176,7 @@ impl Reader<'_> {
                     _ if text == if format == Format::Verbatim { NULL_MARK } else { "" } => NULL_CODE,
                     _ if is_null => SPELLED_NULL,
                     Format::Codes if !is_code(text) => NO_FIT,
-                    Format::Text if !text.is_ascii() && !is_nfc(text) => {
-                        texts.add_entry(&text.nfc().collect::<String>())
-                    }
+                    Format::Text if !is_composed(text) => texts.add_entry(&text.nfc().collect::<String>()),
                     _ => texts.add_entry(text),
                 }
             });
@@ -190,6 +191,11 @@ impl Reader<'_> {
         }
         Ok(texts)
     }
+}
+
+/// No character below U+0300, whose first byte is 0xCC, combines or decomposes under NFC.
+fn is_composed(text: &str) -> bool {
+    text.bytes().fold(0, u8::max) < 0xcc || is_nfc(text)
 }
 
 fn is_code(text: &str) -> bool {

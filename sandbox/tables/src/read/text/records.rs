@@ -151,15 +151,15 @@ fn quoted(text: &mut [u8], length: usize, open: usize, marks: &mut Marks) -> Res
         let spans_lines = memchr2(b'\n', b'\r', &text[open..close]).is_some();
         return if spans_lines || escapes_quote(text, open) { Err(OpenQuote(open)) } else { Ok((open..end, end)) };
     }
-    let mut written = close;
-    if doubled {
-        let mut read = open + 1;
-        written = read;
-        while read < close {
-            text[written] = text[read];
-            read += if text[read] == b'"' { 2 } else { 1 };
-            written += 1;
-        }
+    if !doubled {
+        return Ok((open + 1..close, end));
+    }
+    let (mut read, mut written) = (open + 1, open + 1);
+    while read < close {
+        // Up to the first quote of a pair; the second is passed over.
+        let stop = memchr(b'"', &text[read..close]).map_or(close, |quote| read + quote + 1);
+        text.copy_within(read..stop, written);
+        (read, written) = (stop + 1, written + stop - read);
     }
     Ok((open + 1..written, end))
 }
