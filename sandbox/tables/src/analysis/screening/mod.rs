@@ -6,6 +6,7 @@
 //! the scan saw. What survives joins the [`descriptions`], and [`rank`] orders them and says each thing once.
 
 mod descriptions;
+mod families;
 mod formulas;
 mod headline;
 mod joins;

@@ -1,7 +1,5 @@
 //! One table as screening sees it, and the recipes that respect what it means.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 use sonde_protocol::{
@@ -11,11 +9,10 @@ use sonde_protocol::{
 use super::rank::{Class, Lead};
 use super::terms::{MAX_GROUPS, Term, Use};
 use crate::analysis::Result;
-use crate::analysis::data::{Frame, Variable, spread};
+use crate::analysis::data::{Frame, spread};
 use crate::analysis::stats::{Variation, by_group};
 use crate::analysis::study::{self, Found, TESTED_ROWS};
 
-const MAX_ENTITIES: usize = 60;
 const MIN_CLUSTERS: usize = 12;
 
 pub struct Subject<'a> {
@@ -56,7 +53,7 @@ impl<'a> Subject<'a> {
             };
         });
         if hints.entity.as_deref() != Some(NONE) {
-            relate(&mut terms, &variables, frame.rows, hints.entity.as_deref());
+            super::families::relate(&mut terms, &variables, frame.rows, hints.entity.as_deref());
         }
         let sample = spread(frame.rows, TESTED_ROWS).map(|rows| frame.subset(rows));
         Ok(Self { frame, sample, terms, derive, profile, meaning, hints, is_one_of_many })
@@ -358,67 +355,4 @@ impl<'a> Subject<'a> {
 /// None if the rows do not allow the analysis.
 pub fn attempt(frame: &Frame, recipe: Recipe) -> Option<(Recipe, Found)> {
     study::run(&recipe, frame).ok().map(|found| (recipe, found))
-}
-
-/// Finds terms that say the same as another, and those that only describe an entity which repeats.
-fn relate(terms: &mut [Term], variables: &[Arc<Variable>], rows: usize, given: Option<&str>) {
-    let is_entity = |&index: &usize| {
-        matches!(terms[index].role, Use::Category | Use::Item | Use::Flag) && terms[index].levels * 13 <= rows * 10
-    };
-    let present = |index: usize| variables[index].groups().counts().iter().sum::<usize>();
-    let entities = (0..terms.len())
-        .filter(is_entity)
-        .filter(|&index| present(index) * 10 >= rows * 9)
-        .k_largest_by_key(MAX_ENTITIES, |&index| (Some(&*terms[index].name) == given, terms[index].levels))
-        .sorted()
-        .collect_vec();
-    let determining = |index: usize| {
-        let variable = &variables[index];
-        // A column that is nearly all missing, or all one value, is constant within anything.
-        let is_telling = |entity: usize| {
-            let seen = (0..rows)
-                .filter(|&row| !variable.key(row).is_nan())
-                .filter_map(|row| variables[entity].groups().get(row))
-                .counts();
-            seen.values().sum::<usize>() >= seen.len() + 5
-        };
-        entities
-            .iter()
-            .copied()
-            .filter(|&entity| {
-                entity != index
-                    && terms[index].levels > 1
-                    && variables[entity].groups().determines(variable)
-                    && is_telling(entity)
-            })
-            .collect_vec()
-    };
-    let found: Vec<_> = (0..terms.len()).into_par_iter().map(determining).collect();
-    for (index, entities) in found.into_iter().enumerate() {
-        let (same, finer): (Vec<_>, Vec<_>) = entities.into_iter().partition(|&entity| {
-            terms[entity].levels <= terms[index].levels && terms[index].role != Use::Measure
-                || terms[entity].family == terms[index].family
-        });
-        let own = if terms[index].role == Use::Measure {
-            None
-        } else {
-            same.into_iter().filter(|&other| other < index).min()
-        };
-        terms[index].family = own.map_or(terms[terms[index].family].family, |other| terms[other].family);
-        let coarsest =
-            finer.into_iter().filter(|&entity| terms[entity].levels > 2).min_by_key(|&entity| terms[entity].levels);
-        // Entities with a row or two each are still best told of as rows, with wider intervals.
-        (terms[index].entity, terms[index].cluster) = match coarsest {
-            Some(entity) if terms[entity].levels * 2 > rows => (None, Some(entity)),
-            other => (other, None),
-        };
-    }
-    // A code is told of by its label.
-    for index in 0..terms.len() {
-        let root = terms[index].family;
-        let is_label = |own: usize| variables[own].is_text() && terms[own].role == Use::Category;
-        if is_label(index) && !is_label(root) {
-            terms.iter_mut().filter(|term| term.family == root).for_each(|term| term.family = index);
-        }
-    }
 }

@@ -10,10 +10,8 @@ use super::rank::{Class, Lead, Ledger};
 use super::scan::{self, Hunch, Scan};
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
-use super::vocabulary::{DURATION, MONEY, PRICE, QUANTITY, RATIO, are_akin, has, mentions};
+use super::vocabulary::{MONEY, PRICE, QUANTITY, RATIO, are_akin, has, mentions};
 use crate::analysis::Result;
-use crate::analysis::data::Variable;
-use crate::analysis::stats::{Line, by_group};
 use crate::analysis::study::Found;
 
 const MAX_PAIRS: usize = 140;
@@ -21,12 +19,10 @@ const MAX_TRIPLES: usize = 50;
 const MAX_EXAMINED: usize = 40;
 /// No term takes up all the trials.
 const MAX_PER_TERM: usize = 16;
-/// Two terms that go together this closely are one thing measured twice.
-const SAME: f64 = 0.97;
 
 pub fn run(subject: &mut Subject, ledger: &mut Ledger) -> Result<Vec<Lead>> {
     let scan = scan::run(subject)?;
-    join_families(subject, &scan)?;
+    super::families::join(subject, &scan)?;
     let subject = &*subject;
     ledger.count(Class::Pair, scan.tested_pairs);
     ledger.count(Class::Interaction, scan.tested_triples);
@@ -58,75 +54,6 @@ pub fn run(subject: &mut Subject, ledger: &mut Ledger) -> Result<Vec<Lead>> {
     leads.extend(super::time::leads(subject, ledger));
     leads.extend(drivers(subject, &scan, ledger));
     Ok(leads)
-}
-
-fn join_families(subject: &mut Subject, scan: &Scan) -> Result<()> {
-    for hunch in scan.pairs.iter().filter(|hunch| hunch.size > 0.8) {
-        let is_duration = |term: &Term| has(&term.name, DURATION);
-        let [a, b] = [0, 1].map(|side| &subject.terms[hunch.terms[side]]);
-        let (own, other) = (subject.sample().get(&a.name)?, subject.sample().get(&b.name)?);
-        let is_same = match (a.role, b.role) {
-            (Use::Measure, Use::Measure)
-                if is_duration(a) != is_duration(b)
-                    && [a, b]
-                        .iter()
-                        .any(|term| matches!(subject.formula(&term.name), Some(Formula::DaysBetween(_)))) =>
-            {
-                false
-            }
-            (Use::Measure, Use::Measure) => {
-                hunch.size >= 0.88 && are_akin(&a.name, &b.name)
-                    || Line::of(own.scores(), other.scores()).r().abs() >= SAME + 0.015
-            }
-            // Groups that are ranges of a measure, as age groups are of age.
-            (Use::Measure, _) => {
-                let spread = by_group(own.numbers(), other.groups(), None);
-                let ranges = (0..spread.len()).filter_map(|group| {
-                    own.numbers()
-                        .iter()
-                        .zip(&other.groups().codes)
-                        .filter(|(value, code)| **code as usize == group && !value.is_nan())
-                        .map(|(value, _)| *value)
-                        .minmax()
-                        .into_option()
-                });
-                spread.len() <= 30
-                    && (b.entity.is_none() || a.entity.is_some())
-                    && ranges
-                        .sorted_by(|a, b| a.0.total_cmp(&b.0))
-                        .tuple_windows()
-                        .all(|(low, high)| low.1 <= high.0 && high.0 - low.1 <= 0.2 * (high.1 - low.0))
-            }
-            (_, Use::Measure) => false,
-            _ => hunch.size >= SAME && a.levels.max(b.levels) <= 2 * a.levels.min(b.levels),
-        };
-        // A family is told of by its first member, or by the whole that the others are parts of.
-        let is_whole =
-            |family: usize| subject.terms.iter().any(|term| term.weight.as_ref() == Some(&subject.terms[family].name));
-        // A recorded duration may have a zero where a date is missing, and the derived one has none.
-        let is_derived =
-            |family: usize| matches!(subject.formula(&subject.terms[family].name), Some(Formula::DaysBetween(_)));
-        let gaps = |variable: &Variable| variable.numbers().iter().filter(|value| value.is_nan()).count();
-        let is_cleaner = |family: usize| is_derived(family) && gaps(&own) != gaps(&other);
-        let [kept, joined] = [a.family, b.family]
-            .into_iter()
-            .sorted_by_key(|&family| (!is_whole(family), !is_cleaner(family), family))
-            .collect_array()
-            .expect("there are two");
-        if is_same && [a, b].iter().all(|term| Some(&term.name) != subject.hints.target.as_ref()) {
-            subject.terms.iter_mut().filter(|term| term.family == joined).for_each(|term| term.family = kept);
-        }
-    }
-    // Columns that are missing in the same rows.
-    let gaps = subject.terms.iter().positions(|term| subject.is_gap(term)).collect_vec();
-    for [a, b] in gaps.into_iter().array_combinations() {
-        let (own, other) =
-            (subject.sample().get(&subject.terms[a].name)?, subject.sample().get(&subject.terms[b].name)?);
-        if own.numbers().iter().zip(other.numbers()).all(|(a, b)| a == b) {
-            subject.terms[b].family = subject.terms[a].family;
-        }
-    }
-    Ok(())
 }
 
 fn is_steered(subject: &Subject, term: &Term) -> bool {
