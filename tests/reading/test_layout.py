@@ -99,6 +99,13 @@ def test_formulas_that_were_never_calculated_get_a_note(sonde):
     assert "formula" in sonde.read(workbook(s=[["a", "twice"], [1, "=2*A2"], [3, "=2*A3"], [8, "=2*A4"]])).notes.lower()
 
 
+def test_a_long_sheet_keeps_its_title_and_total_apart_from_its_rows(sonde):
+    units = range(20_000)
+    rows = [[None, "Stock"], [], [None, "site", "units"], *([None, "a", n] for n in units), [None, "Total", sum(units)]]
+    table = sonde.read(workbook(s=rows))
+    assert (table.names, table.rows, table["units"]["sum"]) == (["site", "units"], len(units), sum(units))
+
+
 def test_a_merged_cell_covers_its_rows(sonde):
     rows = [["region", "units"], ["north", 1], [None, 2], ["south", 7]]
     table = sonde.read(workbook(lambda book: book["s"].merge_cells("A2:A3"), s=rows))

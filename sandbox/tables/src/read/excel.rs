@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use calamine::{Cell, Data, Dimensions, Ods, Range, Reader, Sheets, Xls, Xlsb, Xlsx, XlsxError};
-use chrono::NaiveTime;
+use anyhow::{Context, Result, anyhow};
+use calamine::{Data, DataRef, Dimensions, Ods, Reader, Sheets, Xls, Xlsb, Xlsx, XlsxError};
 use itertools::Itertools;
 use sonde_protocol::Reading;
 
-use super::text::{Sheet, Spool};
-use super::{Content, Part, check_width, is_wanted};
+use super::grid::{Grid, Place};
+use super::text::Sheet;
+use super::{Content, Part, is_wanted};
 use crate::Shelf;
 
 type Workbook = Sheets<BufReader<File>>;
@@ -23,16 +23,7 @@ pub fn parts(path: &Path, reading: &Reading, shelf: &Shelf) -> Result<Vec<Part>>
     let (mut workbook, mut second) = (workbook?, second?);
     let (mut sheets, mut others) = (Vec::new(), Vec::new());
     for name in workbook.sheet_names().into_iter().filter(|name| is_wanted(name, reading)) {
-        let mut read = || {
-            let (range, merged) = rayon::join(|| cells(&mut workbook, &name), || merged(&mut second, &name));
-            let mut range = range?;
-            let merged = if range.is_empty() { Vec::new() } else { merged? };
-            let notes = [fill_merged(&merged, &mut range), uncalculated(&mut workbook, &name, &range)];
-            let mut sheet = (!range.is_empty()).then(|| spool(&range, reading, shelf)).transpose()?;
-            sheet.iter_mut().for_each(|sheet| sheet.notes.extend(notes.iter().flatten().cloned()));
-            anyhow::Ok(sheet)
-        };
-        match read().with_context(|| format!("sheet {name:?}"))? {
+        match read(&mut workbook, &mut second, &name, reading, shelf).with_context(|| format!("sheet {name:?}"))? {
             Some(sheet) if sheet.holds_a_table() || !reading.tables.is_empty() => sheets.push((name, sheet)),
             Some(sheet) => others.push((name, sheet)),
             None => {}
@@ -61,27 +52,59 @@ fn open(path: &Path) -> Result<Workbook> {
     workbook.map_err(|error| anyhow!("the workbook is broken or has a password: {error}"))
 }
 
-/// A range is dense, so one far cell in a small file could fill the memory. Its size is checked first.
-fn cells(workbook: &mut Workbook, name: &str) -> Result<Range<Data>> {
-    let Sheets::Xlsx(xlsx) = workbook else { return Ok(workbook.worksheet_range(name)?) };
-    let (mut cells, mut rows, mut columns) = (Vec::new(), 0, 0);
-    let mut reader = match xlsx.worksheet_cells_reader(name) {
-        Err(XlsxError::NotAWorksheet(_)) => return Ok(Range::empty()),
-        reader => reader?,
-    };
-    while let Some(cell) = reader.next_cell()? {
-        let ((row, column), value) = (cell.get_position(), Data::from(cell.get_value().clone()));
-        if value != Data::Empty {
-            (rows, columns) = (rows.max(row as usize + 1), columns.max(column as usize + 1));
-            cells.push(Cell::new((row, column), value));
+/// None if the sheet is empty.
+fn read(
+    workbook: &mut Workbook,
+    second: &mut Workbook,
+    name: &str,
+    reading: &Reading,
+    shelf: &Shelf,
+) -> Result<Option<Sheet>> {
+    let (grid, blocks) = rayon::join(move || cells(workbook, name), || merged(second, name));
+    let mut grid = grid?;
+    if grid.is_empty() {
+        return Ok(None);
+    }
+    let notes = [grid.fill_merged(&blocks?)?, uncalculated(second, name, &grid)];
+    let mut sheet = grid.to_sheet(reading, shelf)?;
+    sheet.notes.extend(notes.into_iter().flatten());
+    Ok(Some(sheet))
+}
+
+fn cells<'a>(workbook: &'a mut Workbook, name: &str) -> Result<Grid<'a>> {
+    let mut grid = Grid::default();
+    match workbook {
+        Sheets::Xlsx(xlsx) => {
+            let mut reader = match xlsx.worksheet_cells_reader(name) {
+                Err(XlsxError::NotAWorksheet(_)) => return Ok(grid),
+                reader => reader?,
+            };
+            while let Some(cell) = reader.next_cell()? {
+                let (row, column) = cell.get_position();
+                grid.set((row as usize, column as usize), cell.get_value().clone())?;
+            }
+        }
+        other => {
+            let range = other.worksheet_range(name)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, value) in range.used_cells() {
+                grid.set((top as usize + row, left as usize + column), owned(value.clone()))?;
+            }
         }
     }
-    check_width(columns)?;
-    ensure!(
-        rows * columns <= 50 * cells.len() + 5_000_000,
-        "a few cells lie far from the rest, out to row {rows} and column {columns}; delete them"
-    );
-    Ok(Range::from_sparse(cells)?)
+    Ok(grid)
+}
+
+fn owned(value: Data) -> DataRef<'static> {
+    match value {
+        Data::Empty => DataRef::Empty,
+        Data::Int(number) => DataRef::Int(number),
+        Data::Float(number) => DataRef::Float(number),
+        Data::Bool(flag) => DataRef::Bool(flag),
+        Data::DateTime(time) => DataRef::DateTime(time),
+        Data::Error(error) => DataRef::Error(error),
+        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => DataRef::String(text),
+    }
 }
 
 fn merged(workbook: &mut Workbook, name: &str) -> Result<Vec<Dimensions>> {
@@ -92,62 +115,24 @@ fn merged(workbook: &mut Workbook, name: &str) -> Result<Vec<Dimensions>> {
     })
 }
 
-/// A cell that is merged down a column is the value of each row that it covers.
-fn fill_merged(merged: &[Dimensions], range: &mut Range<Data>) -> Option<String> {
-    let (first, last) = (range.start().unwrap_or_default().0, range.end().unwrap_or_default().0);
-    let mut filled = 0;
-    for block in merged.iter().filter(|block| block.start.1 == block.end.1 && block.start.0 > first) {
-        let Some(value) = range.get_value(block.start).cloned() else { continue };
-        (block.start.0 + 1..=block.end.0.min(last))
-            .for_each(|row| range.set_value((row, block.start.1), value.clone()));
-        filled += 1;
-    }
-    (filled > 0).then(|| format!("Merged cells were repeated in each row that they cover: {filled}."))
-}
-
 /// Some programs save formulas without their results, which leaves a named column empty.
-fn uncalculated(workbook: &mut Workbook, name: &str, range: &Range<Data>) -> Option<String> {
-    let has_only_a_name =
-        |column: usize| range.rows().filter(|row| row[column] != Data::Empty).take(3).count() < 3 && range.height() > 2;
-    let formulas = (0..range.width()).any(has_only_a_name).then(|| workbook.worksheet_formula(name).ok())??;
-    let (top, left) = formulas.start()?;
-    let has_no_value = |&(row, column, _): &(usize, usize, &String)| {
-        range.get_value((top + row as u32, left + column as u32)).is_none_or(|value| *value == Data::Empty)
-    };
-    let count = formulas.used_cells().filter(has_no_value).count();
+fn uncalculated(workbook: &mut Workbook, name: &str, grid: &Grid) -> Option<String> {
+    let places = grid.has_a_bare_column().then(|| formulas(workbook, name).ok())??;
+    let count = places.into_iter().filter(|&place| grid.get(place).is_none()).count();
     (count > 0).then(|| format!("Formulas that were saved with no result are missing: {count}. Open and save the workbook in a spreadsheet program."))
 }
 
-fn spool(range: &Range<Data>, reading: &Reading, shelf: &Shelf) -> Result<Sheet> {
-    check_width(range.width())?;
-    let mut spool = Spool::new(shelf);
-    // Blank rows above keep line numbers equal to row numbers.
-    for _ in 0..range.start().map_or(0, |(row, _)| row) {
-        spool.end_row()?;
-    }
-    for row in range.rows() {
-        for cell in row {
-            match cell {
-                Data::Empty => spool.spelled(""),
-                Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => spool.text(text),
-                Data::DateTime(time) => spool.spelled(&spell_time(time)),
-                other => spool.plain(other),
-            }
+fn formulas(workbook: &mut Workbook, name: &str) -> Result<Vec<Place>> {
+    // A range is dense, so one far formula in a small file could fill the memory.
+    if let Sheets::Xlsx(xlsx) = workbook {
+        let (mut reader, mut places) = (xlsx.worksheet_cells_reader(name)?, Vec::new());
+        while let Some(cell) = reader.next_formula()? {
+            let (row, column) = cell.get_position();
+            places.extend((!cell.get_value().is_empty()).then_some((row as usize, column as usize)));
         }
-        spool.end_row()?;
+        return Ok(places);
     }
-    spool.into_free_sheet(reading)
-}
-
-fn spell_time(time: &calamine::ExcelDateTime) -> String {
-    match (time.as_datetime(), time.as_duration()) {
-        (Some(at), _) if time.is_datetime() && time.as_f64() >= 1.0 => {
-            at.format(if at.time() == NaiveTime::MIN { "%Y-%m-%d" } else { "%Y-%m-%dT%H:%M:%S%.f" }).to_string()
-        }
-        (_, Some(span)) => {
-            let (sign, seconds) = (if span.num_seconds() < 0 { "-" } else { "" }, span.num_seconds().abs());
-            format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
-        }
-        _ => time.as_f64().to_string(),
-    }
+    let range = workbook.worksheet_formula(name)?;
+    let (top, left) = range.start().unwrap_or_default();
+    Ok(range.used_cells().map(|(row, column, _)| (top as usize + row, left as usize + column)).collect())
 }

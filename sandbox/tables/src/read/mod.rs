@@ -6,6 +6,7 @@
 
 mod excel;
 mod files;
+mod grid;
 mod json;
 mod json_layouts;
 mod names;

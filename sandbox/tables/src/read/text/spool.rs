@@ -80,14 +80,14 @@ impl<'a> Spool<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Vec<Extent>> {
+    pub fn finish(mut self) -> Result<Vec<Extent>> {
         self.blocks.push(self.shelf.write(&self.block)?);
         Ok(self.blocks)
     }
 
-    /// For cells that a person laid out, perhaps with titles and totals.
-    pub fn into_free_sheet(self, reading: &Reading) -> Result<Sheet> {
-        Sheet::laid_out(self.finish()?, b',', reading, true)
+    /// For finished blocks of cells that a person laid out, perhaps with titles and totals.
+    pub fn free_sheet(blocks: Vec<Extent>, reading: &Reading) -> Result<Sheet> {
+        Sheet::laid_out(blocks, b',', reading, true)
     }
 
     pub fn into_declared_sheet(self, columns: Vec<DeclaredColumn>) -> Result<Sheet> {
