@@ -84,6 +84,11 @@ def test_a_quote_inside_a_field_is_text(sonde):
     assert sonde.read(lines("n,part", '1,5" pipe', '2,7" pipe')).values("part") == ['5" pipe', '7" pipe']
 
 
+def test_the_lines_of_a_quoted_field_do_not_choose_the_delimiter(sonde):
+    address = "Flat 2, Mill House\n4, Mill Lane\nLeeds, UK"
+    assert sonde.read(lines("n;place", *(f'{n};"{address}"' for n in range(3)))).values("place") == [address] * 3
+
+
 def test_a_quoted_field_may_end_in_a_backslash(sonde):
     assert sonde.read(lines("n,folder", r'1,"C:\a\"', r'2,"C:\b\"')).values("folder") == ["C:\\a\\", "C:\\b\\"]
 
