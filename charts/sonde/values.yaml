@@ -1,4 +1,4 @@
-# No image is published yet: these are the names that hack/images builds. An empty tag is the chart's appVersion.
+# In a checkout, the repositories are the names that hack/images builds. An empty tag is the chart's appVersion.
 image:
   repository: localhost/sonde
   tag: ""

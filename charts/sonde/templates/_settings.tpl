@@ -22,7 +22,6 @@ SONDE_API_KEY_{{ regexReplaceAll "[^A-Z0-9]" (upper .) "_" }}_{{ sha256sum . | t
     {{- $_ := set $jobs $key (hasPrefix "cpu" $key | ternary (toString $value) $value) }}
   {{- end }}
 {{- end }}
-{{- $_ := set $jobs "image" (include "sonde.image" (list . .Values.jobs.image)) }}
 {{- $_ := set $jobs "imagePullPolicy" .Values.jobs.image.pullPolicy }}
 {{- with .Values.network.caBundle }}
   {{- $_ := set $jobs "caBundle" . }}
@@ -70,7 +69,10 @@ web:
   {{- if .Values.tls.webSecret }}
   tls: /etc/sonde-tls/web
   {{- end }}
-jobs: {{- toYaml $jobs | nindent 2 }}
+jobs:
+  {{- /* deploy/sandbox-image finds it by these, the first single quotes. */}}
+  image: {{ include "sonde.image" (list . .Values.jobs.image) | squote }}
+  {{- omit $jobs "image" | toYaml | nindent 2 }}
 {{- if $providers }}
 models: {{- toYaml $models | nindent 2 }}
 {{- end }}

@@ -47,7 +47,10 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "sonde.selector" (list . "operator") | fromYaml) .Values.operator.podLabels | toYaml | nindent 8 }}
-      annotations: {{- merge (dict "checksum/settings" (include "sonde.settings" . | sha256sum)) .Values.operator.podAnnotations | toYaml | nindent 8 }}
+      {{- $checksum := include "sonde.settings" . | sha256sum }}
+      {{- /* Kustomize can rename an image here, but not within the settings. */}}
+      {{- $sandbox := include "sonde.image" (list . .Values.jobs.image) }}
+      annotations: {{- merge (dict "checksum/settings" $checksum "sonde.dev/sandbox-image" $sandbox) .Values.operator.podAnnotations | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ $name }}
       # The operator gives model calls and web requests 25 seconds to end.
