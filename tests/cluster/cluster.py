@@ -1,6 +1,7 @@
 """The local cluster, with Sonde installed on it."""
 
 import contextlib
+import functools
 import json
 import os
 import re
@@ -41,17 +42,13 @@ def running_cluster_enforces_policy():
 
 
 @contextlib.contextmanager
-def installed(binary, folder, values, *, enforce_policy):
-    is_reused = KEEP and running_cluster_enforces_policy() == enforce_policy
+def started(binary, folder, *, enforce_policy):
+    """A cluster that has the images. Only a kept one may have Sonde on it."""
     cluster = Cluster(binary, folder)
     try:
-        if not is_reused:
+        if not KEEP or running_cluster_enforces_policy() != enforce_policy:
             run(SCRIPT, "up", *([] if enforce_policy else ["--no-network-policy"]), timeout=1800)
         run(ROOT / "hack/images", env=os.environ | {"SONDE_BINARIES": str(binary.parent)}, timeout=1800)
-        cluster.system.create()
-        cluster.install(values)
-        if is_reused:
-            cluster.restart_operator()  # It may be running an older binary.
         with cluster.watch("/apis/batch/v1/jobs") as cluster.jobs:
             yield cluster
     finally:
@@ -61,12 +58,19 @@ def installed(binary, folder, values, *, enforce_policy):
             run(SCRIPT, "down")
 
 
+@contextlib.contextmanager
+def installed(binary, folder, values, *, enforce_policy):
+    with started(binary, folder, enforce_policy=enforce_policy) as cluster:
+        cluster.begin(values)
+        yield cluster
+
+
 class Cluster:
     def __init__(self, binary, folder):
         self.binary, self.folder = binary, folder
         self.system = Namespace(self, SYSTEM)
         self._namespaces = []
-        self.jobs = None  # A watch on every Job, once Sonde is installed.
+        self.jobs = None  # A watch on every Job, once the cluster is up.
 
     def run(self, *command, **options):
         return run(*ENTER, *command, **options)
@@ -91,10 +95,24 @@ class Cluster:
         if self._namespaces:
             self.kubectl("delete", "namespaces", *self._namespaces, "--wait=false", check=False)
 
-    def install(self, values, chart=CHART):
-        command = ("helm", "upgrade", "--install", "sonde", chart, "-n", SYSTEM, "--reset-values", "-f", "-")
+    @functools.cached_property
+    def packaged_chart(self):
+        run(ROOT / "hack/release", "chart", cwd=self.folder, env=os.environ | {"SONDE_REGISTRY": ""})
+        (package,) = self.folder.glob("dist/*.tgz")
+        return package
+
+    def begin(self, values):
+        """The first install."""
+        self.system.create()
+        was_running = self.operator_pods()
+        self.install(values)
+        if was_running:
+            self.restart_operator()  # It may be running an older binary.
+
+    def install(self, values, chart=None):
+        command = ("helm", "upgrade", "--install", "sonde", chart or self.packaged_chart, "-n", SYSTEM, "-f", "-")
         # Tests scale the workloads by hand, which takes that field from Helm.
-        command += ("--force-conflicts",)
+        command += ("--reset-values", "--force-conflicts")
         done = self.run(*command, "--wait", "--timeout", "3m", stdin=json.dumps(values), check=False)
         assert done.returncode == 0, f"{done.stderr}\n{self.system.describe()}"
 
@@ -135,14 +153,17 @@ class Cluster:
     def sandbox_image(self):
         return yaml.safe_load(self.system.get("configmap/sonde")["data"]["settings.yaml"])["jobs"]["image"]
 
+    def postgres(self, *command, stdin=""):
+        """What a client prints, when it runs in the bundled Postgres's pod."""
+        login = ("sh", "-c", 'PGHOST=127.0.0.1 PGUSER=sonde PGPASSWORD=$PASSWORD "$@"', "sh")
+        pod = ("exec", "--stdin", "sonde-postgres-0", "-c", "postgres")
+        return self.system.kubectl(*pod, "--", *login, *command, stdin=stdin).stdout
+
     def database_dump(self):
-        dump = "PGPASSWORD=$PASSWORD pg_dump --data-only -h 127.0.0.1 -U sonde sonde"
-        return self.system.kubectl("exec", "sonde-postgres-0", "-c", "postgres", "--", "sh", "-c", dump).stdout
+        return self.postgres("pg_dump", "--data-only")
 
     def query(self, sql):
-        psql = 'PGPASSWORD=$PASSWORD psql -tA -h 127.0.0.1 -U sonde -c "$1" sonde'
-        command = ("exec", "sonde-postgres-0", "-c", "postgres", "--", "sh", "-c", psql, "sh", sql)
-        return self.system.kubectl(*command).stdout.strip()
+        return self.postgres("psql", "-tA", "-c", sql).strip()
 
     def stored_files(self, *words):
         """The files on the operator's volume that have one of the words in their path or content."""

@@ -1,0 +1,1 @@
+"""The files that a release is made of."""
