@@ -261,8 +261,8 @@ spec:
                     pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
                     type: string
                   timeoutSeconds:
-                    description: How long one program may run. Waiting for a node
-                      or an image does not count.
+                    description: How long one program may run. Reading the source,
+                      and waiting for a node or an image, do not count.
                     format: uint32
                     maximum: 86400
                     minimum: 1
@@ -642,10 +642,10 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: Added to the administrator's.
+                    description: Node labels, added to the administrator's.
                     type: object
                   priorityClassName:
-                    description: In place of the administrator's.
+                    description: A PriorityClass in place of the administrator's.
                     nullable: true
                     type: string
                   queueName:
@@ -656,11 +656,11 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                   runtimeClassName:
-                    description: In place of the administrator's.
+                    description: A RuntimeClass in place of the administrator's.
                     nullable: true
                     type: string
                   tolerations:
-                    description: Added to the administrator's.
+                    description: Taints to tolerate, added to the administrator's.
                     items:
                       description: The pod this Toleration is attached to tolerates
                         any taint that matches the triple <key,value,effect> using
@@ -721,8 +721,8 @@ spec:
                     pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
                     type: string
                   timeoutSeconds:
-                    description: How long one program may run. Waiting for a node
-                      or an image does not count.
+                    description: How long one program may run. Reading the source,
+                      and waiting for a node or an image, do not count.
                     format: uint32
                     maximum: 86400
                     minimum: 1
@@ -1153,7 +1153,7 @@ spec:
                 nullable: true
                 properties:
                   checkedAt:
-                    description: When the source was last found to have them.
+                    description: When a check last found the source unchanged.
                     format: date-time
                     type: string
                   columns:
@@ -1185,7 +1185,7 @@ spec:
                 - tables
                 type: object
               suggestions:
-                description: A few questions to start from. They need no model.
+                description: Up to four questions to start from. They need no model.
                 items:
                   type: string
                 type: array
@@ -1331,8 +1331,8 @@ spec:
                     pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
                     type: string
                   timeoutSeconds:
-                    description: How long one program may run. Waiting for a node
-                      or an image does not count.
+                    description: How long one program may run. Reading the source,
+                      and waiting for a node or an image, do not count.
                     format: uint32
                     maximum: 86400
                     minimum: 1
@@ -1741,8 +1741,9 @@ spec:
                         - is
                         type: object
                       order:
-                        description: The time that orders the rows, for the same purpose.
-                          The default is the order of the file.
+                        description: The time that orders the rows, so that tests
+                          allow for rows that are close in time. The default is the
+                          order of the file.
                         nullable: true
                         type: string
                       outliers:
