@@ -203,10 +203,10 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: Added to the administrator's.
+                    description: Node labels, added to the administrator's.
                     type: object
                   priorityClassName:
-                    description: In place of the administrator's.
+                    description: A PriorityClass in place of the administrator's.
                     nullable: true
                     type: string
                   queueName:
@@ -217,11 +217,11 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                   runtimeClassName:
-                    description: In place of the administrator's.
+                    description: A RuntimeClass in place of the administrator's.
                     nullable: true
                     type: string
                   tolerations:
-                    description: Added to the administrator's.
+                    description: Taints to tolerate, added to the administrator's.
                     items:
                       description: >-
                         The pod this Toleration is attached to tolerates any taint that matches the
@@ -280,7 +280,9 @@ spec:
                     pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
                     type: string
                   timeoutSeconds:
-                    description: How long one program may run. Waiting for a node or an image does not count.
+                    description: >-
+                      How long one program may run. Reading the source, and waiting for a node or an
+                      image, do not count.
                     format: uint32
                     maximum: 86400.0
                     minimum: 1.0
@@ -704,7 +706,7 @@ spec:
                 nullable: true
                 properties:
                   checkedAt:
-                    description: When the source was last found to have them.
+                    description: When a check last found the source unchanged.
                     format: date-time
                     type: string
                   columns:
@@ -735,7 +737,7 @@ spec:
                 - tables
                 type: object
               suggestions:
-                description: A few questions to start from. They need no model.
+                description: Up to four questions to start from. They need no model.
                 items:
                   type: string
                 type: array

@@ -123,7 +123,9 @@ spec:
                     pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
                     type: string
                   timeoutSeconds:
-                    description: How long one program may run. Waiting for a node or an image does not count.
+                    description: >-
+                      How long one program may run. Reading the source, and waiting for a node or an
+                      image, do not count.
                     format: uint32
                     maximum: 86400.0
                     minimum: 1.0
@@ -515,8 +517,8 @@ spec:
                         type: object
                       order:
                         description: >-
-                          The time that orders the rows, for the same purpose. The default is the order
-                          of the file.
+                          The time that orders the rows, so that tests allow for rows that are close in
+                          time. The default is the order of the file.
                         nullable: true
                         type: string
                       outliers:

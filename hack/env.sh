@@ -17,7 +17,7 @@ die() {
 
 # Prints the comment at the top of the script.
 usage() {
-  sed -n '1d; /^#/!q; s/^# \?//p' "$0" >&2
+  sed -n '1d; /^#/!q; s/^# \{0,1\}//p' "$0" >&2
   exit 2
 }
 
@@ -35,8 +35,8 @@ use_docker() { [[ ${SONDE_DOCKER:-} != no ]] && docker info >/dev/null 2>&1; }
 # Sets BINARIES to a folder that holds sonde and sonde-runner.
 build_binaries() {
   local profile=${SONDE_PROFILE:-debug}
-  # shellcheck disable=SC2034 # For the caller.
-  BINARIES=$(realpath -m "${SONDE_BINARIES:-${CARGO_TARGET_DIR:-$ROOT/target}/$profile}")
+  BINARIES=${SONDE_BINARIES:-${CARGO_TARGET_DIR:-$ROOT/target}/$profile}
+  [[ $BINARIES == /* ]] || BINARIES=$PWD/$BINARIES
   # Building one package would resolve other features, and compile the dependencies a second time.
   [[ -n ${SONDE_BINARIES:-} ]] ||
     cargo build --manifest-path "$ROOT/Cargo.toml" --workspace --profile "${profile/#debug/dev}"

@@ -10,6 +10,7 @@ TOTAL = "Total,15,7.25"
 SURROUNDED = {
     "comments": ["# exported", "# by hand", HEADER, *ROWS],
     "hundreds of comments": [*["# gauge 7, upstream"] * 300, HEADER, *ROWS],
+    "a long preamble from a spreadsheet": [*[f"Remark {line},," for line in range(60)], HEADER, *ROWS],
     "a title with a date": ["Report,2024-01-01,", HEADER, *ROWS],
     "account details": ["Account,123,EUR", "From,2024-01-01,", "", HEADER, *ROWS],
     "units": [HEADER, ",pieces,kg", *ROWS],

@@ -60,7 +60,9 @@ spec:
                     pattern: ^[1-9][0-9]{0,6}(Mi|Gi)$
                     type: string
                   timeoutSeconds:
-                    description: How long one program may run. Waiting for a node or an image does not count.
+                    description: >-
+                      How long one program may run. Reading the source, and waiting for a node or an
+                      image, do not count.
                     format: uint32
                     maximum: 86400.0
                     minimum: 1.0

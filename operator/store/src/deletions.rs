@@ -40,7 +40,7 @@ impl Deletion {
             }
             store.end_record(&self.namespace, &self.dataset).await
         };
-        let (_needless_once_ended, ended) = tokio::join!(keep, end);
+        let (_needless_once_ended, ended) = futures::future::join(keep, end).await;
         ended?;
         self.forget(artifacts).await
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use sonde_protocol::{Failure, Hints, LiveQuery, Output, Reason};
+use sonde_protocol::{Failure, Hints, LiveQuery, Output, Reason, WHOLE_TABLE_FILE};
 use sonde_tables::{Saved, Shelf};
 
 use crate::ingest::classify;
@@ -20,7 +20,7 @@ pub async fn ask_live(task: &LiveQuery, credentials: &Credentials, folder: &Path
         Ok(sonde_tables::run_sql(
             "SELECT * FROM data",
             &Saved { folder: &folder, tables: &["data".to_owned()] },
-            &folder,
+            Some(&folder.join(WHOLE_TABLE_FILE)),
         )?
         .checked()?)
     });

@@ -11,7 +11,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use sonde_protocol::{ColumnType, digest_of_stream, table_file};
 
-use crate::chunk::{Chunk, NULL_INT};
+use crate::chunk::{Chunk, NULL_CODE, NULL_INT};
 use crate::shelf::Shelved;
 use crate::table::{self, Table};
 
@@ -70,18 +70,23 @@ fn frame(table: &Table, chunks: Range<usize>) -> Result<DataFrame> {
 
 fn series(column: &table::Column, range: Range<usize>) -> Result<Series> {
     let chunks: Vec<_> = column.chunks[range].iter().map(Shelved::load).try_collect()?;
-    let (mut ints, mut floats, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    let name = PlSmallStr::from_str(&column.name);
+    let (mut ints, mut floats, mut texts) =
+        (Vec::new(), Vec::new(), Series::new_empty(name.clone(), &DataType::String));
     for chunk in &chunks {
         match &**chunk {
             Chunk::Ints(values) => ints.extend(values.iter().map(|&value| (value != NULL_INT).then_some(value))),
             Chunk::Floats(values) => floats.extend(values.iter().map(|&value| (!value.is_nan()).then_some(value))),
-            Chunk::Texts(values) => texts.extend(values.iter()),
+            // Rows point into the dictionary, so a long text that repeats is held once.
+            Chunk::Texts(values) => {
+                let codes: IdxCa = values.codes.iter().map(|&code| (code != NULL_CODE).then_some(code)).collect();
+                texts.append_owned(values.entries().collect::<StringChunked>().into_series().take(&codes)?)?;
+            }
         }
     }
-    let name = PlSmallStr::from_str(&column.name);
     Ok(match column.kind {
         ColumnType::Float => Series::new(name, floats),
-        ColumnType::String => Series::new(name, texts),
+        ColumnType::String => texts.rechunk(),
         ColumnType::Integer => Series::new(name, ints),
         ColumnType::Boolean => Series::new(name, ints).cast(&DataType::Boolean)?,
         ColumnType::Date => Series::new(name, ints).cast(&DataType::Int32)?.into_date(),

@@ -82,7 +82,9 @@ impl Part {
     }
 
     fn place(&self) -> Result<PathBuf> {
-        Ok(dirs::cache_dir().context("HOME is not set")?.join("sonde").join(self.name))
+        let cache = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache"))).context("HOME is not set")?;
+        Ok(cache.join("sonde").join(self.name))
     }
 
     /// Written last, and named for what was asked, so that an interrupt or an upgrade means a new fetch.

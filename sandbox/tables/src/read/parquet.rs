@@ -213,6 +213,7 @@ pub fn read(
             let shelve = |chunk: Result<Chunk>| -> Result<Shelved> {
                 let chunk = without(chunk?, kind, &nulls);
                 if let Chunk::Texts(texts) = &chunk {
+                    ensure!(u32::try_from(texts.text.len()).is_ok(), "{CHUNK_ROWS} rows hold over 4 GiB of text");
                     check_row(texts.entries().map(str::len).max().unwrap_or(0))?;
                 }
                 let retyped = retype.map_or(Ok(None), |hint| text::retype(&chunk, hint))?;

@@ -196,12 +196,14 @@ impl Body {
     fn find_header(&self, top: &[Record], preamble: usize, notes: &mut Vec<String>) -> (Option<usize>, usize) {
         let near = &top[..top.len().min(preamble + MAX_TITLE_RECORDS)];
         let first_filled = top.iter().position(|row| !row.is_blank()).unwrap_or(0);
-        let mut header = (preamble..near.len()).find(|&index| self.spans(top[index])).unwrap_or(first_filled);
         // Export details such as `Period,2024` can be as wide as a narrow table, but do not name each of its numbers.
         let typed = self.typed.iter().filter(|&&typed| typed).count();
         let names_numbers = |index: usize| self.labels(top[index]) * 10 >= typed.max(1) * 8 && self.spans(top[index]);
         let leads_data =
             |index: usize| names_numbers(index) && top.get(index + 1).is_some_and(|&next| self.is_data(next));
+        let spanning = (preamble..near.len()).find(|&index| self.spans(top[index]));
+        let mut header =
+            spanning.or_else(|| (near.len()..top.len()).find(|&index| leads_data(index))).unwrap_or(first_filled);
         let is_set_apart = |index: usize| {
             top[index - 1].is_blank()
                 || typed > 1 && !names_numbers(header) && top[header].filled() < top[index].filled()
