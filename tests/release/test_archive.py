@@ -61,6 +61,7 @@ def test_it_holds_one_folder_with_the_binary_its_links_and_its_papers(archive):
         "kubectl_complete-sonde": "sonde",
         "LICENSE": "",
         "README.md": "",
+        "THIRD-PARTY-LICENSES.txt": "",
     }
 
 

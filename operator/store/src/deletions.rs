@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sonde_protocol::key_of;
+use sonde_protocol::{FORMAT_VERSION, key_of};
 
 use crate::{Artifacts, Store};
 
@@ -33,7 +33,9 @@ impl Deletion {
 
     /// Ends the record and the upload. Whichever of Postgres and storage is up learns of the deletion.
     pub async fn finish(&self, store: &Store, artifacts: &Artifacts) -> Result<()> {
-        let keep = artifacts.put(self.folder() + "/deletion.json", serde_json::to_vec(self)?);
+        let mut versioned = serde_json::to_value(self)?;
+        versioned["version"] = FORMAT_VERSION.into();
+        let keep = artifacts.put(self.folder() + "/deletion.json", serde_json::to_vec(&versioned)?);
         let end = async {
             if let Some(upload) = &self.upload {
                 store.end_upload(&self.namespace, upload).await?;
