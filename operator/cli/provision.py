@@ -60,8 +60,11 @@ def embedding(folder: Path, work: Path) -> None:
 
 
 def main(part: str, *arguments: str) -> None:
-    if sys.version_info[:2] < (3, 11) or not importlib.util.find_spec("ensurepip"):
-        sys.exit(f"{sys.executable} is older than 3.11 or lacks venv (on Debian and Ubuntu, install python3-venv).")
+    # The pinned libraries have wheels only for these.
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit(f"{sys.executable} is {sys.version.split()[0]}. Put a python3 of 3.11 to 3.14 first on your PATH.")
+    if not importlib.util.find_spec("ensurepip"):
+        sys.exit(f"{sys.executable} lacks venv. On Debian and Ubuntu, install python3-venv.")
     if part == "python":
         libraries(Path(arguments[0]), list(arguments[1:]))
     elif part == "embedding":

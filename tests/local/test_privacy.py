@@ -122,3 +122,14 @@ def test_a_street_address_in_a_result_reaches_no_model(sonde, model, tmp_path, s
     assert "Quokka Street" in sonde.ask()["answer"]
     assert "conclude" in model.steps()
     assert seen(model, ["Quokka"]) == set()
+
+
+def test_a_sensitive_column_hides_nothing_of_a_result_that_is_about_others(sonde, model, tmp_path):
+    frame = tables.orders().assign(address=[f"{row + 1} Quokka Street" for row in range(600)])
+    frame.to_csv(tmp_path / "orders.csv", index=False)
+    means = "{f'mean_{name}': value for name, value in df.groupby('region')['amount'].mean().items()}"
+    day = "pd.Timestamp(2024, 1, 1 + len(df) % 2)"
+    model.script("write", program(f"result = {means} | {{'day': {day}.day_name(), 'in': str({day}.to_period('Q'))}}"))
+    sonde.ask()
+    words = ["Monday", "2024Q1", *[f"mean_{region}" for region in frame["region"].dropna().unique()]]
+    assert [word for word in words if word not in model.prompt("conclude")] == []

@@ -11,6 +11,7 @@ SURROUNDED = {
     "comments": ["# exported", "# by hand", HEADER, *ROWS],
     "hundreds of comments": [*["# gauge 7, upstream"] * 300, HEADER, *ROWS],
     "a long preamble from a spreadsheet": [*[f"Remark {line},," for line in range(60)], HEADER, *ROWS],
+    "a comment as wide as the table": ["# Site: Oslo, Viken, Norway", HEADER, *ROWS],
     "a title with a date": ["Report,2024-01-01,", HEADER, *ROWS],
     "account details": ["Account,123,EUR", "From,2024-01-01,", "", HEADER, *ROWS],
     "units": [HEADER, ",pieces,kg", *ROWS],
@@ -138,3 +139,7 @@ def test_the_records_of_a_json_document_are_its_first_table(sonde, document):
 
 def test_a_null_object_adds_no_column(sonde):
     assert sonde.read([{"n": 1, "user": {"age": 30}}, {"n": 2, "user": None}]).names == ["n", "user.age"]
+
+
+def test_rows_that_start_like_comments_are_kept(sonde):
+    assert sonde.read(lines(*[f"# {row},{row},1.5" for row in range(100)], "last,7,2.5", "end,8,2.5")).rows == 102

@@ -1,8 +1,10 @@
 //! All that a model is shown of the data. Under *schema only*, this is where values are held back.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use sonde_protocol::{
@@ -20,8 +22,14 @@ const MAX_COLUMNS: usize = 300;
 const MAX_DETAILED_COLUMNS: usize = 80;
 const MAX_TURNS: usize = 6;
 const MAX_RECALLED_FACTS: usize = 20;
-/// Names that the harness, pandas and SQL give to what a program leaves unnamed.
-const USUAL_NAMES: &str = "result value index key count len sum avg mean std min max proportion 25% 50% 75%";
+/// What the harness, pandas, scipy and SQL call things that a program leaves unnamed.
+const USUAL_NAMES: &str = "result value index key count len sum avg mean std min max proportion 25% 50% 75% \
+    statistic pvalue correlation slope intercept rvalue stderr intercept_stderr df dof low high const True False \
+    Monday Tuesday Wednesday Thursday Friday Saturday Sunday \
+    January February March April May June July August September October November December";
+/// A small number, or a period as pandas spells it.
+static PLAIN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\d{1,4}|(\d{4})?-?[QW]\d\d?)$").expect("the pattern is valid"));
 
 /// What a run needs to know beside its question.
 #[derive(Clone, Copy)]
@@ -244,14 +252,20 @@ impl Harmless {
         message.split(['\'', '"']).skip(1).step_by(2).all(|quote| self.has(quote))
     }
 
-    /// A name such as `total.east` or `total[2]` is harmless if each of its parts is.
+    /// A name such as `total.east`, `total[2]` or `mean_east` is harmless if each of its parts is.
     fn has(&self, text: &str) -> bool {
         let is_known = |part: &str| {
             self.listed.contains(part)
                 || self.program.contains(part)
-                || part.len() <= 4 && part.parse::<u16>().is_ok()
+                || PLAIN.is_match(part)
                 || sketch::day(&part.into()).is_some()
         };
-        is_known(text) || text.splitn(4, ['.', '[']).all(|part| is_known(part.trim_end_matches(']')))
+        let is_joined = |part: &str| {
+            part.match_indices(['_', ' '])
+                .take(8)
+                .any(|(at, _)| self.program.contains(&part[..=at]) && is_known(&part[at + 1..]))
+        };
+        let mut parts = text.splitn(4, ['.', '[']).map(|part| part.trim_end_matches(']'));
+        is_known(text) || parts.all(|part| is_known(part) || is_joined(part))
     }
 }

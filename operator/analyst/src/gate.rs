@@ -79,7 +79,7 @@ pub fn pass(prose: &str, facts: &Facts, question: &str) -> Result<Text, String> 
             && JOINT.is_match(&prose[before.end()..whole.start()])
             && !is_quoted_from(before.start())
         {
-            return Err(whole.as_str().to_owned());
+            return Err(prose[before.start()..whole.end()].to_owned());
         }
         if is_quoted_from(whole.start()) && token.name("name").is_none() {
             continue;

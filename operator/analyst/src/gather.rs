@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::pin::Pin;
 
 use itertools::Itertools;
-use sonde_protocol::{Snapshot, TableProfile};
+use sonde_protocol::{Snapshot, TableProfile, words};
 
-use crate::plain_question::words;
 use crate::{Briefing, Run};
 
 pub const MAX_TABLES: usize = 15;

@@ -1,10 +1,10 @@
 //! Answers that need no program: from the profile, or from an earlier result.
 
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, Facts, Output, Profile, TableProfile, Value};
+use sonde_protocol::{ColumnProfile, Facts, Output, Profile, TableProfile, Value, words};
 
 use crate::Turn;
-use crate::plain_question::{parts, words};
+use crate::plain_question::parts;
 
 const IDLE: &str = "many much number count total value values data dataset table file contain contains we i can you name names list all";
 /// Words that ask for other rows or another calculation than the earlier one.

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use sonde_protocol::{
-    Analysis, ColumnProfile, ColumnType, Failure, Profile, Reason, Recipe, Role, TableProfile, Timeline,
+    Analysis, ColumnProfile, ColumnType, Failure, Profile, Reason, Recipe, Role, TableProfile, Timeline, words,
 };
 
 const FILLERS: &str = "a an the is are was were has have does do did what which how s of in for to and with on there any it its me show tell column";
@@ -26,14 +26,6 @@ pub fn recipe(question: &str, profile: &Profile) -> Result<Recipe, Failure> {
         let advice = "this question needs a model; configure one, give a program, or ask plainly, as in \"How does COLUMN differ by COLUMN?\"";
         Failure::new(Reason::NoModel, advice)
     })
-}
-
-/// In lower case, split at marks and at each capital after a small letter.
-pub fn words(text: &str) -> Vec<String> {
-    let letters = text.chars().collect_vec();
-    let parts = letters.split(|letter| !letter.is_alphanumeric());
-    let parts = parts.flat_map(|part| part.chunk_by(|a, b| !(a.is_lowercase() && b.is_uppercase())));
-    parts.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
 }
 
 /// The columns that a question names, and its other words that say anything.

@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sonde_llm::{Chat, Request, Step};
-use sonde_protocol::{Failure, Routing};
+use sonde_protocol::{Failure, Routing, words};
 
 use crate::briefing::View;
-use crate::plain_question::words;
 use crate::prompts::{json_in, messages, object_schema};
 use crate::{Call, Run};
 

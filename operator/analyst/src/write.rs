@@ -7,7 +7,7 @@ use sonde_protocol::{Facts, Failure, Profile, Program, Reason, Recipe, Role, hea
 
 use crate::briefing::View;
 use crate::prompts::{code_in, json_in, messages, quoted};
-use crate::{Attempt, Call, Route, Run, Way, gate, mend, plain_question, route};
+use crate::{Attempt, Call, Route, Run, Way, gate, mend, route};
 
 /// The program, and its fault if that is known without running it.
 pub async fn write(run: &mut Run, view: View<'_>, model: &impl Chat) -> Result<(Program, Option<Failure>), Failure> {
@@ -53,7 +53,7 @@ pub async fn write(run: &mut Run, view: View<'_>, model: &impl Chat) -> Result<(
 fn passed_over(question: &str, program: &Program, profile: &Profile) -> Option<Failure> {
     let mut names =
         profile.tables.iter().flat_map(|table| table.columns.iter().map(|column| &column.name).chain([&table.name]));
-    let (known, words) = (names.join(" ") + &program.text(), plain_question::words(question));
+    let (known, words) = (names.join(" ") + &program.text(), sonde_protocol::words(question));
     let dated = words.iter().tuple_windows().filter(|(before, _)| ["in", "during", "since"].contains(&before.as_str()));
     let years = dated.filter_map(|(_, word)| word.parse::<u16>().ok()).filter(|year| (1900..2100).contains(year));
     let mut unused = years.filter(|year| (year - 1..=year + 1).all(|near| !known.contains(&near.to_string())));
@@ -77,7 +77,7 @@ fn language(run: &Run, route: Route, view: View) -> Way {
 }
 
 async fn recipe(run: &mut Run, view: View<'_>, model: &impl Chat) -> Result<Option<Recipe>, Failure> {
-    if let Some(plain) = plain_question::recipe(&run.question.text, &view.briefing.snapshot.profile)
+    if let Some(plain) = crate::plain_question::recipe(&run.question.text, &view.briefing.snapshot.profile)
         .ok()
         .filter(|_| run.earlier.is_empty())
     {

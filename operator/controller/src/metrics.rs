@@ -87,6 +87,7 @@ impl Chat for Metered {
 
     async fn complete(&self, request: &Request) -> Result<Reply, Unavailable> {
         let reply = self.provider.complete(request).await;
+        let reply = reply.inspect_err(|cause| tracing::warn!(provider = self.name, "{cause}"));
         if let Ok(reply) = &reply {
             let labels = labels([("provider", &self.name), ("step", &request.step)]);
             METRICS.model_calls.get_or_create(&labels).inc();

@@ -116,7 +116,8 @@ pub async fn run(context: &Context) {
     };
     let datasets = caches.datasets.follow(context, all(), |before, after| {
         let Some(dataset) = after.or(before) else { return };
-        if after.is_none() && !context.settings.uses_finalizers() {
+        // What a standby noted would be stale by the time it leads, and could end a namesake's record.
+        if after.is_none() && !context.settings.uses_finalizers() && waker.is_open() {
             crate::sweep::note_deleted(context, dataset);
         }
         context.touch(Owner::of(Kind::Dataset, dataset), after.is_some());

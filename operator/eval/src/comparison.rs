@@ -10,6 +10,7 @@ use serde::Serialize;
 use sonde_analyst::spell;
 use sonde_protocol::{Chart, FORMAT_VERSION, Mark, Plot, Point, SIGNIFICANCE, Scale, Series};
 
+use crate::metrics::mean;
 use crate::statistics::{Paired, holm, paired};
 use crate::{Summary, Trial, Vectors};
 
@@ -54,12 +55,7 @@ impl<'a> Comparison<'a> {
             .map(|(own, trials)| ((own.arm.as_deref(), &*own.dataset), Summary::of(&trials, vectors)))
             .into_group_map();
         let value = |arm, dataset, metric: &str| {
-            let own = cells
-                .get(&(Some(arm), dataset))?
-                .iter()
-                .filter_map(|summary| summary.metrics[metric].as_f64())
-                .collect_vec();
-            (!own.is_empty()).then(|| own.iter().sum::<f64>() / own.len() as f64)
+            mean(cells.get(&(Some(arm), dataset))?.iter().filter_map(|summary| summary.metrics[metric].as_f64()))
         };
         let metrics = Summary::of(&[], vectors).metrics.into_iter().map(|(name, _)| name);
         let compared = arms[1..].iter().cartesian_product(metrics.collect_vec()).filter_map(|(&arm, metric)| {
@@ -68,8 +64,8 @@ impl<'a> Comparison<'a> {
                 .filter_map(|&own| Some((own, value(arms[0], own, &metric)?, value(arm, own, &metric)?)))
                 .collect_vec();
             let paired = paired(&values.iter().map(|(_, control, own)| own - control).collect_vec())?;
-            let control_mean = values.iter().map(|own| own.1).sum::<f64>() / values.len() as f64;
-            let arm_mean = values.iter().map(|own| own.2).sum::<f64>() / values.len() as f64;
+            let control_mean = mean(values.iter().map(|own| own.1))?;
+            let arm_mean = mean(values.iter().map(|own| own.2))?;
             Some(Difference {
                 arm,
                 metric,

@@ -25,7 +25,8 @@ impl Deletion {
         let mut deletions = Vec::new();
         for path in artifacts.list(FOLDER).await? {
             if let Some(bytes) = artifacts.read(path.to_string()).await? {
-                deletions.push(serde_json::from_slice(&bytes)?);
+                let warn = |error: &serde_json::Error| tracing::warn!("{path} is no deletion: {error}");
+                deletions.extend(serde_json::from_slice::<Self>(&bytes).inspect_err(warn).ok());
             }
         }
         Ok(deletions)

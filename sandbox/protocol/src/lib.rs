@@ -16,6 +16,7 @@ mod reading;
 mod recipe;
 mod snapshot;
 mod task;
+mod words;
 
 pub use approach::*;
 pub use chart::*;
@@ -31,6 +32,7 @@ pub use recipe::*;
 use sha2::{Digest, Sha256};
 pub use snapshot::*;
 pub use task::*;
+pub use words::words;
 
 /// The version of every stored document. A change that older documents would not survive raises it.
 pub const FORMAT_VERSION: u32 = 1;

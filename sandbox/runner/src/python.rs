@@ -37,7 +37,11 @@ impl Python {
         let named = std::env::var_os(PYTHON_VARIABLE).map(PathBuf::from);
         let name = match host {
             Host::Container => named.unwrap_or_else(|| "python3".into()),
-            Host::Laptop { python, .. } => wall::require_file_rules().and_then(|()| named.map_or_else(python, Ok))?,
+            Host::Laptop { python, .. } => {
+                wall::require_file_rules()?;
+                // That may install it, while other programs run against the clock.
+                tokio::task::spawn_blocking(move || named.map_or_else(python, Ok)).await??
+            }
         };
         let describe = || async {
             // With -c the current folder comes first on the path, and a json.py there must not be run.

@@ -22,7 +22,10 @@ pub async fn checks(remote: &Remote, image: Option<String>) -> Result<Vec<Check>
     } else {
         Health::Failed(format!("{} is too old: Sonde needs 1.{OLDEST_MINOR}", version.git_version))
     };
-    let (mut checks, installation) = (vec![Check::of("Kubernetes", Ok(version))], remote.installation().await?);
+    let (mut checks, installation) = (
+        vec![Check::of("Kubernetes", Ok(version))],
+        remote.installation().await.context("Sonde is not installed, or not for you to see")?,
+    );
     if let Some(installation) = &installation {
         checks.extend([
             Check::of("Operator", operator(remote, installation).await),

@@ -40,7 +40,8 @@ enum Health {
 impl From<anyhow::Error> for Health {
     fn from(error: anyhow::Error) -> Self {
         match error.downcast_ref() {
-            Some(kube::Error::Api(status)) if status.is_forbidden() => {
+            // A quota or Pod Security refuses with the same code as RBAC, and would refuse Sonde's Jobs too.
+            Some(kube::Error::Api(status)) if status.is_forbidden() && status.message.contains("\" cannot ") => {
                 Self::Note(format!("not checked: {}", status.message))
             }
             Some(kube::Error::Api(status)) => Self::Failed(status.message.clone()),

@@ -42,7 +42,7 @@ pub async fn walls(remote: &Remote, jobs: &Value) -> Result<[Health; 2]> {
     let job = serde_json::from_value(json!({"metadata": {"name": probe.name}, "spec": spec}))?;
     let job = remote.api::<Job>().create(&PostParams::default(), &job).await?;
     let walls = probe.run(&json!([job.owner_ref(&())])).await;
-    remote.api::<Job>().delete(&probe.name, &DeleteParams::background()).await?;
+    let _goes_by_itself_otherwise = remote.api::<Job>().delete(&probe.name, &DeleteParams::background()).await;
     walls
 }
 

@@ -106,6 +106,9 @@ pub async fn run(arguments: Arguments, format: Option<Format>) -> Result<()> {
     if let Some(path) = arguments.conversation.as_ref().filter(|_| run.insight.is_some()) {
         conversation::save(path, &session.snapshot.digest, run.turns()).with_context(|| path.display().to_string())?;
     }
+    if let Some(outage) = run.halt.as_ref().filter(|_| run.insight.is_some()) {
+        eprintln!("warning: the answer is given as plain facts: {}", terminal::plain(&outage.message));
+    }
     answer::tell(&serde_json::to_value(RunView::of(&run))?, format)?;
     let Some(path) = arguments.chart else { return Ok(()) };
     answer::save_chart(run.chart().map(sonde_report::image).transpose()?, &path)

@@ -106,8 +106,9 @@ impl LimitFlags {
     }
 }
 
-fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde_json::Error> {
-    serde_json::from_value(text.into())
+/// By the name that it has in a manifest.
+pub fn named<T: DeserializeOwned>(text: &str) -> Result<T> {
+    Ok(serde_json::from_value(text.into())?)
 }
 
 fn assigned<T: DeserializeOwned>(text: &str) -> Result<(String, T)> {

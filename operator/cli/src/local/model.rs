@@ -1,9 +1,10 @@
 //! The model that the environment names, and the flags for how it works.
 
 use anyhow::{Context, Result, ensure};
-use serde::de::DeserializeOwned;
 use sonde_llm::{Budget, Capped, Provider, Settings};
 use sonde_protocol::{Approach, Routing, Strategy};
+
+use super::input::named;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With a model")]
@@ -31,10 +32,6 @@ impl ApproachFlags {
             descriptions: approach.descriptions && !self.no_descriptions,
         }
     }
-}
-
-fn named<T: DeserializeOwned>(text: &str) -> Result<T> {
-    Ok(serde_json::from_value(text.into())?)
 }
 
 pub type Model = std::sync::Arc<Capped<Provider>>;

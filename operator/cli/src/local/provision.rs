@@ -67,7 +67,7 @@ pub fn check() -> Result<()> {
 
 fn run_script(arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<()> {
     let status = terminal::aside(|| arguments(Command::new("python3").args(["-I", "-c", SCRIPT])).status());
-    ensure!(status.context("install Python 3.11 or newer as python3")?.success(), "see the cause above");
+    ensure!(status.context("install Python 3.11 to 3.14 as python3")?.success(), "see the cause above");
     Ok(())
 }
 

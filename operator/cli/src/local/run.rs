@@ -99,7 +99,9 @@ pub async fn run(arguments: Arguments, format: Option<Format>) -> Result<()> {
     spinner.finish_and_clear();
     let failures = asked.iter().filter_map(|asked| match asked.run.next() {
         Next::Failed(failure) => Some(format!("No answer to {:?}: {failure}", asked.run.question.text)),
-        _ => None,
+        _ => {
+            asked.run.halt.as_ref().map(|outage| format!("Plain facts answer {:?}: {outage}", asked.run.question.text))
+        }
     });
     plan.shortfall
         .iter()

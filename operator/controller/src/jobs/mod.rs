@@ -259,6 +259,8 @@ async fn observe(context: &Context, task: &Task, order: &Order<'_>) -> Result<Ve
         Some(Trouble::Waiting(verdict)) => return Ok(verdict),
         Some(Trouble::NoPod) | None => return Ok(order.running.clone()),
     };
+    // The message may hold the end of the pod's log, and so of what a program printed.
+    tracing::warn!(owner = %order.owner, reason = %failure.reason, "a Job gave no result; the debug log has why");
     tracing::debug!(owner = %order.owner, "a Job gave no result: {failure}");
     // If the runner posted its outcome first, that one stands.
     task.finish(&Outcome::Failure(failure)).await?;

@@ -101,10 +101,11 @@ impl Edition<'_> {
     /// reached. It tells of Sonde's own findings only, so a person's question costs no new one.
     pub async fn narrative(&self) -> Result<(Option<Narrative>, Option<Duration>)> {
         let Self { current, context, .. } = *self;
-        if self.plan.calls.is_empty() {
+        let own = self.settled.iter().filter(|own| author_of(&own.question) == Author::Sonde).cloned().collect_vec();
+        // Each answer that a model still owes would cost another summary.
+        if self.plan.calls.is_empty() || own.iter().any(|own| own.verdict.reason.awaits_model()) {
             return Ok((Some(Narrative::default()), None));
         }
-        let own = self.settled.iter().filter(|own| author_of(&own.question) == Author::Sonde).cloned().collect_vec();
         let keys = own.iter().map(|own| (&own.record, own.verdict.reason)).collect_vec();
         let key = key_of(&(&current.key, &keys));
         let stored: Option<Narrative> = current.record.get(Kind::Narrative, &key).await?;

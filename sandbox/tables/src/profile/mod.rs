@@ -16,7 +16,6 @@ use std::sync::Mutex;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
-pub(crate) use role::words;
 pub(crate) use sensitive::shown;
 use sonde_protocol::{
     ColumnProfile, ColumnType, FORMAT_VERSION, Hints, Profile, Role, Rows, TableProfile, Value, Warning,

@@ -1,7 +1,6 @@
 //! What a column is for, from its name and the shape of its values.
 
-use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, ColumnType, Role, Value};
+use sonde_protocol::{ColumnProfile, ColumnType, Role, Value, words};
 
 const ID_WORDS: [&str; 9] = ["id", "uuid", "guid", "key", "sku", "isbn", "fips", "zip", "zipcode"];
 const CODE_WORDS: [&str; 9] = ["code", "no", "nr", "number", "index", "idx", "postcode", "ref", "unnamed"];
@@ -11,18 +10,6 @@ const AMOUNT_WORDS: [&str; 17] = [
 ];
 /// A column with more distinct values than this is too fine to group by as it is.
 const FEW: usize = 30;
-
-/// `orderID`, `order_id` and `Order ID` all give `order` and `id`.
-pub fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (previous, own) in std::iter::once(' ').chain(name.chars()).tuple_windows() {
-        if previous.is_lowercase() && own.is_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if own.is_alphanumeric() { own } else { ' ' });
-    }
-    spaced.to_lowercase().split_whitespace().map(str::to_owned).collect()
-}
 
 pub fn infer(column: &ColumnProfile, rows: usize, values: &[Value], is_declared_key: bool) -> Role {
     let (present, distinct, words) = (rows - column.nulls, column.distinct, words(&column.name));

@@ -27,7 +27,7 @@ pub fn shown(text: &str) -> String {
 }
 
 pub fn is_sensitive(column: &ColumnProfile, rows: usize, values: &[Value]) -> bool {
-    let words = super::words(&column.name);
+    let words = sonde_protocol::words(&column.name);
     let subject = words
         .iter()
         .rfind(|word| !["number", "no", "nr", "num"].contains(&word.as_str()) && word.parse::<u8>().is_err());

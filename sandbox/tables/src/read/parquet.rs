@@ -18,6 +18,7 @@ use crate::shelf::Shelved;
 use crate::{Shelf, Table, table};
 
 const CHUNK_ROWS: usize = 32_768;
+const CELLS_PER_BYTE: f64 = 8.0;
 
 pub struct ParquetFile {
     path: PathBuf,
@@ -47,14 +48,16 @@ impl ParquetFile {
 
     /// Goes by the sizes that the file states, since a few bytes can stand for millions of values.
     fn check_size(&self) -> Result<()> {
-        let mut unpacked = 0.0;
+        let (mut unpacked, mut cells) = (0.0f64, 0.0);
         for group in &self.metadata.row_groups {
             let (rows, columns) = (group.num_rows().max(1) as f64, group.parquet_columns());
             let bytes: f64 = columns.iter().map(|column| column.uncompressed_size() as f64).sum();
             let values: f64 = columns.iter().map(|column| rows.max(column.num_values() as f64)).sum();
             check_row((bytes.max(8.0 * values) / rows) as usize)?;
-            unpacked += bytes.max(values);
+            (unpacked, cells) = (unpacked + bytes, cells + values);
         }
+        // Empty columns take next to no bytes, so their cells count for little.
+        let unpacked = unpacked.max(cells / CELLS_PER_BYTE);
         ensure!(unpacked <= unpack::allowance(self.path.metadata()?.len()) as f64, "{}", unpack::past_allowance());
         Ok(())
     }

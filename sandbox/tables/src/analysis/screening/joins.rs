@@ -2,11 +2,12 @@
 
 use hashbrown::HashSet;
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, ColumnType, Failure, Hints, Link, NONE, Profile, Reason, Role, TableProfile};
+use sonde_protocol::{
+    ColumnProfile, ColumnType, Failure, Hints, Link, NONE, Profile, Reason, Role, TableProfile, words,
+};
 
 use crate::analysis::Result;
 use crate::analysis::data::{Source, spread};
-use crate::profile::words;
 
 /// With more tables than this, only declared keys are followed.
 const MAX_SEARCHED: usize = 60;

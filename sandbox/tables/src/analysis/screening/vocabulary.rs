@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::profile::words;
+use sonde_protocol::words;
 
 pub const MONEY: &str = "revenue sales amount total cost costs spend spending profit income turnover value charge charges fare fee fees expense expenses paid payment";
 pub const QUANTITY: &str = "quantity qty units";

@@ -154,7 +154,7 @@ impl Format {
 }
 
 pub fn is_named_date(name: &str) -> bool {
-    crate::profile::words(name).iter().any(|word| ["date", "day", "dt", "datum"].contains(&word.as_str()))
+    sonde_protocol::words(name).iter().any(|word| ["date", "day", "dt", "datum"].contains(&word.as_str()))
 }
 
 #[inline]

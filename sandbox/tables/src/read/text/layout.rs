@@ -50,7 +50,8 @@ impl Layout {
 pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spooled: bool) -> Result<Layout> {
     // Instruments write comments by the hundred. The last of them may be the header.
     let comments = head.iter().position(|row| !row.is_blank() && !row.is_comment());
-    let preamble = comments.filter(|&lines| lines >= MAX_TITLE_RECORDS).map_or(0, |lines| lines - 1);
+    let preamble =
+        comments.filter(|&lines| lines >= MAX_TITLE_RECORDS && !are_rows(head, lines)).map_or(0, |lines| lines - 1);
     let top = head.iter().take(preamble + HEAD_RECORDS + usize::from(reading.header_line.unwrap_or(0))).collect_vec();
     top.iter().try_for_each(|row| {
         check_width(row.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1).max(row.len() / 10))
@@ -108,6 +109,12 @@ pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spoole
     let bottom = tail.unwrap_or(head).iter().filter(|row| tail.is_some() || row.offset >= layout.start).collect_vec();
     find_footer(&mut layout, &bottom, reading);
     Ok(layout)
+}
+
+/// Whether the first `lines` only look like comments, as `# 1,2,3` does above `4,5,6`.
+fn are_rows(head: &Records, lines: usize) -> bool {
+    let has_figures = |row: Record| row.len() > 1 && row.cells().skip(1).any(is_typed);
+    head.iter().take(lines + 1).all(has_figures) && head.iter().take(lines + 1).map(Record::len).all_equal()
 }
 
 /// What the rows near the top have in common.
@@ -204,6 +211,10 @@ impl Body {
         let spanning = (preamble..near.len()).find(|&index| self.spans(top[index]));
         let mut header =
             spanning.or_else(|| (near.len()..top.len()).find(|&index| leads_data(index))).unwrap_or(first_filled);
+        // A comment such as `# Site: Oslo, Norway` can be as wide as the table.
+        let below_comments = (header..top.len()).find(|&index| !top[index].is_comment() && !top[index].is_blank());
+        header =
+            below_comments.filter(|&index| leads_data(index) && top[index].filled() >= self.used).unwrap_or(header);
         let is_set_apart = |index: usize| {
             top[index - 1].is_blank()
                 || typed > 1 && !names_numbers(header) && top[header].filled() < top[index].filled()
