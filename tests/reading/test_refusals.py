@@ -64,7 +64,7 @@ TOO_MUCH = {
     "row.json": (lambda: [{"a": "x" * 20 * MEBIBYTE}], "16 MiB"),
     "row.parquet": (lambda: parquet(["x"] * 500 + ["x" * 20 * MEBIBYTE]), "16 MiB"),
     "list.parquet": (lambda: parquet(pa.ListArray.from_arrays([0, 3_000_000], pa.nulls(3_000_000, "int8"))), "16 MiB"),
-    "bomb.parquet": (lambda: parquet(pa.chunked_array([pa.nulls(MEBIBYTE, "int8")] * 2400)), "200 times its size"),
+    "bomb.parquet": (lambda: parquet(pa.chunked_array([pa.nulls(MEBIBYTE, "int8")] * 600)), "200 times its size"),
     "key.json": (lambda: [{"k" * 300_000: {f"a{i}": 1 for i in range(1900)}}], "4096 bytes"),
     "tables.json": (lambda: {f"t{i}": [{"a": 1}] for i in range(1001)}, "1000 tables"),
     "deep.json": (lambda: "[" + '{"a":' * 10_000 + "1" + "}" * 10_000 + "]", "nested more than 32"),

@@ -4,7 +4,7 @@
 
     resources.yaml   a namespace's resources, with their status
     database.sql     Postgres
-    artifacts/       the operator's volume
+    artifacts.zip    the operator's volume
     trials.jsonl     what `sonde trials` printed
     local/           a table, the state in the output folder of `sonde run`, and a conversation
     script.jsonl     what the scripted model was told to say

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import shutil
 import sys
+import tempfile
 
 import yaml
 
@@ -51,7 +53,9 @@ def emptied(cluster, values, artifacts=None):
     (pod,) = cluster.operator_pods()
     cluster.system.kubectl("exec", pod, "--", "rm", "-rf", ARTIFACTS)
     if artifacts:
-        cluster.system.kubectl("cp", artifacts, f"{pod}:{ARTIFACTS}")
+        with tempfile.TemporaryDirectory() as copy:
+            shutil.unpack_archive(artifacts, copy)
+            cluster.system.kubectl("cp", copy, f"{pod}:{ARTIFACTS}")
     cluster.system.kubectl("scale", "deployment/sonde", "--replicas", 0)
     try:
         wait_until(lambda: not cluster.system.get("pods", "-l", OPERATOR)["items"], "the operator to stop")
@@ -69,7 +73,9 @@ def back_up(namespace, folder):
         item["metadata"].get("annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
     (folder / "resources.yaml").write_text(yaml.safe_dump_all(items))
     (folder / "database.sql").write_text(cluster.postgres("pg_dump", "--restrict-key", "fixture"))
-    cluster.system.kubectl("cp", f"{cluster.operator_pods()[0]}:{ARTIFACTS}", folder / "artifacts")
+    with tempfile.TemporaryDirectory() as copy:
+        cluster.system.kubectl("cp", f"{cluster.operator_pods()[0]}:{ARTIFACTS}", copy)
+        shutil.make_archive(folder / "artifacts", "zip", copy)
 
 
 def resources(folder):
@@ -88,7 +94,7 @@ def restore_suspended(namespace, folder):
             item["spec"]["suspend"] = True
     own = {"apiVersion": "v1", "kind": "List", "items": [item for item in items if item["kind"] in SONDE_KINDS]}
 
-    with emptied(namespace.cluster, VALUES, folder / "artifacts"):
+    with emptied(namespace.cluster, VALUES, folder / "artifacts.zip"):
         namespace.cluster.postgres("psql", "--set", "ON_ERROR_STOP=1", stdin=(folder / "database.sql").read_text())
         namespace.apply(*items)
         namespace.kubectl("apply", "--server-side", "--subresource", "status", "-f", "-", stdin=json.dumps(own))

@@ -1,7 +1,9 @@
 """This version reads the files that each version's commands wrote. tests/cluster restores the rest."""
 
+import fnmatch
 import re
 import shutil
+import zipfile
 
 import pytest
 
@@ -65,4 +67,5 @@ def test_this_version_has_a_folder_with_every_kind_of_document():
 
 @pytest.mark.parametrize("pattern", ARTIFACTS)
 def test_this_version_has_a_folder_with_every_kind_of_artifact(pattern):
-    assert list((STORED / VERSION / "artifacts").glob(pattern))
+    with zipfile.ZipFile(STORED / VERSION / "artifacts.zip") as artifacts:
+        assert fnmatch.filter(artifacts.namelist(), pattern)

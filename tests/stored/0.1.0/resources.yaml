@@ -166,16 +166,16 @@ data:
 kind: ConfigMap
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:10Z'
+  creationTimestamp: '2027-01-02T19:10:41Z'
   name: plants
   namespace: stored-0-1-0
-  resourceVersion: '600'
-  uid: 3654c155-661c-459c-aa50-215929c5ff82
+  resourceVersion: '639'
+  uid: 12bfb660-ef29-4424-b995-17ad1fb8f558
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -186,9 +186,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: corrected
-    uid: c3095f5a-eafa-40de-9cf7-e15748b77eef
-  resourceVersion: '901'
-  uid: c4458b28-4644-4eaa-9903-10bf4975f118
+    uid: 3624065f-e1c4-4702-97a8-b358f28f7970
+  resourceVersion: '968'
+  uid: d221119b-6747-4519-b2e4-097e60d2c4c9
 spec:
   maxAttempts: 3
   questionRef:
@@ -197,7 +197,7 @@ status:
   answer: The tallest grow in compost.
   attemptCount: 2
   attempts:
-  - job: corrected-ab0923d4b4-6097749472
+  - job: corrected-ab0923d4b4-6f7f334c26
     language: python
     message: there is no column 'length'; the columns are 'soil', 'height', 'water'
     number: 1
@@ -206,12 +206,12 @@ status:
       \ in <module>\n    means = df.groupby('soil')['length'].mean()\n  File \"pandas/core/base.py\"\
       , line 241, in __getitem__\n    raise KeyError(f\"Column not found: {key}\"\
       )\nKeyError: 'Column not found: length'"
-  - job: corrected-ab0923d4b4-b7a0ca6afc
+  - job: corrected-ab0923d4b4-be79ca9803
     language: python
     number: 2
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:24Z'
+  - lastTransitionTime: '2027-01-02T19:11:00Z'
     message: The tallest grow in compost.
     observedGeneration: 1
     reason: Succeeded
@@ -222,13 +222,13 @@ status:
     mean: 38.36296296296296
     top: compost
   observedGeneration: 1
-  record: a25691404b70a37b63e08ac47c17e28c
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 328bdc40c40ddd4db2b847100041935b
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -239,9 +239,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: failed
-    uid: 4d9a259d-75ad-401d-b3eb-2814d9c866ee
-  resourceVersion: '870'
-  uid: d6e002b4-0274-435b-b11d-89f01df11b38
+    uid: 371d005c-939d-4b1c-bcfc-4390b2706eb2
+  resourceVersion: '931'
+  uid: 33a8e9e7-293b-481c-b141-1af774a7fbe3
 spec:
   maxAttempts: 3
   questionRef:
@@ -249,7 +249,7 @@ spec:
 status:
   attemptCount: 1
   attempts:
-  - job: failed-1e30e183dd-323aa0796f
+  - job: failed-1e30e183dd-c954e24c54
     language: python
     message: 'ZeroDivisionError: division by zero'
     number: 1
@@ -257,7 +257,7 @@ status:
     traceback: "Traceback (most recent call last):\n  File \"program.py\", line 1,\
       \ in <module>\n    result = len(df) / 0\nZeroDivisionError: division by zero"
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:20Z'
+  - lastTransitionTime: '2027-01-02T19:10:56Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -265,7 +265,7 @@ status:
     reason: RuntimeError
     status: 'False'
     type: Ready
-  - lastTransitionTime: '2027-01-02T18:35:23Z'
+  - lastTransitionTime: '2027-01-02T19:10:59Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -275,13 +275,13 @@ status:
     type: Stalled
   dataset: plants
   observedGeneration: 1
-  record: 11715cd8d12f830199fea776ec8a539a
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: bb9420e05791085f11e2c9320a14747c
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -292,9 +292,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: following
-    uid: 3f88c8f4-8b34-4f43-ac92-c7cb42e19741
-  resourceVersion: '928'
-  uid: 97a1b231-0961-4a5b-9ae2-68e8ba887f6a
+    uid: 53a26f01-72ac-4656-9a1b-43921a1b8d1a
+  resourceVersion: '1000'
+  uid: 4570086c-e264-49f8-8360-bfacf5d4d54e
 spec:
   maxAttempts: 3
   questionRef:
@@ -303,12 +303,12 @@ status:
   answer: n is 38.
   attemptCount: 1
   attempts:
-  - job: following-d6e5f0f6fb-b68369616f
+  - job: following-d6e5f0f6fb-c9ea08edf9
     language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:25Z'
+  - lastTransitionTime: '2027-01-02T19:11:01Z'
     message: n is 38.
     observedGeneration: 1
     reason: Succeeded
@@ -318,13 +318,13 @@ status:
   facts:
     n: 38
   observedGeneration: 1
-  record: a7c2a8de3dcd9e15d94e3383e6ac1511
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 69ea310fa32e58a00db0686d5bc5ed43
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -335,9 +335,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: long
-    uid: fc0d6b19-6db8-4af9-9483-6e1604e9915c
-  resourceVersion: '853'
-  uid: 6bb08508-68f1-4c30-a863-95b9aedaccf8
+    uid: d53202bc-e38e-46b2-97ff-ad54e0ccf16c
+  resourceVersion: '936'
+  uid: 109a3103-f130-468f-a3c4-2ae9ceae5beb
 spec:
   maxAttempts: 3
   questionRef:
@@ -346,12 +346,12 @@ status:
   answer: n is 0; n is 1; n is 2; and more in the full result.
   attemptCount: 1
   attempts:
-  - job: long-68feb0d290-4ba696b79c
+  - job: long-68feb0d290-43deb0bdf3
     language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:21Z'
+  - lastTransitionTime: '2027-01-02T19:10:59Z'
     message: n is 0; n is 1; n is 2; and more in the full result.
     observedGeneration: 1
     reason: Succeeded
@@ -359,13 +359,13 @@ status:
     type: Ready
   dataset: uploaded
   observedGeneration: 1
-  record: 7c6e827d668632086f0ac70c43d666e8
-  revision: ffd7a611dcec5d008c0ac00caa180f78
+  record: ab0cfe02e24651c0892c3d6a0f4d5572
+  revision: fab227a2ba13cfb90cd51edc22ba3d6f
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -376,9 +376,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: missed
-    uid: f7c4324b-183a-470f-afb5-457203d94f2a
-  resourceVersion: '825'
-  uid: 1f7148f3-9cee-458f-9f25-599bbfdb0840
+    uid: 75c29dde-2f95-4802-bab4-18783beeae41
+  resourceVersion: '896'
+  uid: e9eb7d99-85c5-4250-9dd8-f74c26281fa2
 spec:
   maxAttempts: 3
   questionRef:
@@ -391,7 +391,7 @@ status:
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:20Z'
+  - lastTransitionTime: '2027-01-02T19:10:56Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -401,13 +401,13 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: a53ba43f34a6a867401884ee756422fd
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: a96303f4e7d4174ba18ec4044eddefee
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:11Z'
+  creationTimestamp: '2027-01-02T19:10:55Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -418,9 +418,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-22f6cbab50
-    uid: 27d08017-4984-4fe0-ad0f-208f5a5436d2
-  resourceVersion: '776'
-  uid: ea7e8fa4-f5ff-4fcb-8191-5bbd6f1a5f0b
+    uid: 9d58a3ab-293c-46d4-970d-d9c7959d283c
+  resourceVersion: '843'
+  uid: 205f6471-33c8-4010-a750-7f679b252976
 spec:
   maxAttempts: 3
   questionRef:
@@ -429,12 +429,11 @@ status:
   answer: There are 80.
   attemptCount: 1
   attempts:
-  - job: plants-22f6cbab50-735feddc43-28bccc2649
-    language: sql
+  - language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:16Z'
+  - lastTransitionTime: '2027-01-02T19:10:55Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -444,13 +443,13 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: 3009b3722d7071b198d8d464784e9514
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 756a34e4edb39a094fbfe8916e675b01
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:11Z'
+  creationTimestamp: '2027-01-02T19:10:43Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -461,9 +460,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-62e20534c6
-    uid: 7e515a34-aeff-4b61-bb43-39515af8015d
-  resourceVersion: '775'
-  uid: cc3835fe-62d6-4664-aa65-3ff609b29fc5
+    uid: 44c3df1c-0139-4ee3-9239-5b85917f678d
+  resourceVersion: '821'
+  uid: f1330d42-23f4-48aa-918e-d3876c74baba
 spec:
   maxAttempts: 3
   questionRef:
@@ -473,12 +472,12 @@ status:
     the rest.'
   attemptCount: 1
   attempts:
-  - job: plants-62e20534c6-d2f50f104f-11c9f12385
+  - job: plants-62e20534c6-d2f50f104f-997d67cbc5
     language: recipe
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:16Z'
+  - lastTransitionTime: '2027-01-02T19:10:50Z'
     message: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
       the rest.'
     observedGeneration: 1
@@ -509,13 +508,13 @@ status:
     top_median: 37.8
     top_rows: 27
   observedGeneration: 1
-  record: e21bbfd9c931334ae4db63ceb6286381
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 1777144551fbd50d7dc68ee2254dd2c4
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T18:35:11Z'
+  creationTimestamp: '2027-01-02T19:10:43Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -526,9 +525,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-b5fdc157ab
-    uid: 2d20abf2-81d1-456e-bacb-21b5e4fa598e
-  resourceVersion: '777'
-  uid: 40d24b97-d9af-4637-8f77-72608acd2bb6
+    uid: 8c5f41c8-6cb5-43e9-b18d-c028e76a0801
+  resourceVersion: '810'
+  uid: ab071915-9129-4e74-bbab-03121ecf5243
 spec:
   maxAttempts: 3
   questionRef:
@@ -538,12 +537,12 @@ status:
     3.69 and 6.86.
   attemptCount: 1
   attempts:
-  - job: plants-b5fdc157ab-c5c2367615-038650d708
+  - job: plants-b5fdc157ab-c5c2367615-c63c984461
     language: recipe
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:16Z'
+  - lastTransitionTime: '2027-01-02T19:10:49Z'
     message: water has a mean of 5.23 and a median of 5.50; the middle half lies between
       3.69 and 6.86.
     observedGeneration: 1
@@ -567,21 +566,21 @@ status:
     sum: 418.74999999999994
     top_tenth_share: 0.15899701492537316
   observedGeneration: 1
-  record: f17b1344465739a9cbaaa2cc5a28b258
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 5fe2db48f461d77f9e847d9e1bf052e4
+  revision: 42ccb34455d84e716a3fac8692c71794
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: Dataset
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:10Z'
+  creationTimestamp: '2027-01-02T19:10:41Z'
   finalizers:
   - sonde.dev/record
   generation: 1
   name: plants
   namespace: stored-0-1-0
-  resourceVersion: '952'
-  uid: c6c4c5b9-1fc5-4098-84a5-47ddb9fffb50
+  resourceVersion: '1035'
+  uid: ae71dc04-7073-441b-9950-1a297198c7fd
 spec:
   model: scripted
   questions:
@@ -594,14 +593,14 @@ spec:
       name: plants
 status:
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:26Z'
+  - lastTransitionTime: '2027-01-02T19:11:03Z'
     message: the report is built, with 6 of 7 questions answered
     observedGeneration: 1
     reason: Succeeded
     status: 'True'
     type: Ready
   lastChange:
-    at: '2027-01-02T18:35:15Z'
+    at: '2027-01-02T19:10:48Z'
     count: 1
     material: true
   model: scripted
@@ -611,12 +610,12 @@ status:
     failed: 1
     total: 7
   report:
-    revision: cbeb6b63fcca62db4baa7c10768d0af6
+    revision: 1c7d22ed7d9e5463b397cb92d3241a58
   snapshot:
-    checkedAt: '2027-01-02T18:35:15Z'
+    checkedAt: '2027-01-02T19:10:48Z'
     columns: 3
-    readAt: '2027-01-02T18:35:15Z'
-    revision: 6d4b5c6332fa674506d61139fe931499
+    readAt: '2027-01-02T19:10:48Z'
+    revision: 42ccb34455d84e716a3fac8692c71794
     rows: 80
     tables: 1
   suggestions:
@@ -628,14 +627,14 @@ status:
 apiVersion: sonde.dev/v1alpha1
 kind: Dataset
 metadata:
-  creationTimestamp: '2027-01-02T18:35:10Z'
+  creationTimestamp: '2027-01-02T19:10:42Z'
   finalizers:
   - sonde.dev/record
   generation: 1
   name: uploaded
   namespace: stored-0-1-0
-  resourceVersion: '856'
-  uid: d13805f9-0871-42f9-9728-df77f6aeeebf
+  resourceVersion: '953'
+  uid: 1b165e56-3147-4935-8873-502f0da97a23
 spec:
   model: none
   questions:
@@ -644,10 +643,10 @@ spec:
     memory: true
   source:
     upload:
-      id: 575a24b8-7fae-4c87-996d-77e8cb507868
+      id: d6dfaf4e-c697-45d4-886c-c006e78f31dc
 status:
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:21Z'
+  - lastTransitionTime: '2027-01-02T19:10:59Z'
     message: the report is built, with 1 of 1 questions answered
     observedGeneration: 1
     reason: Succeeded
@@ -659,12 +658,12 @@ status:
     failed: 0
     total: 1
   report:
-    revision: 5c874cd457a717fcd22d5ca74b6135d6
+    revision: 6a15507669a7f29f57e952bb7a46850e
   snapshot:
-    checkedAt: '2027-01-02T18:35:11Z'
+    checkedAt: '2027-01-02T19:10:43Z'
     columns: 1
-    readAt: '2027-01-02T18:35:11Z'
-    revision: ffd7a611dcec5d008c0ac00caa180f78
+    readAt: '2027-01-02T19:10:43Z'
+    revision: fab227a2ba13cfb90cd51edc22ba3d6f
     rows: 510
     tables: 1
   suggestions:
@@ -674,12 +673,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   name: corrected
   namespace: stored-0-1-0
-  resourceVersion: '903'
-  uid: c3095f5a-eafa-40de-9cf7-e15748b77eef
+  resourceVersion: '970'
+  uid: 3624065f-e1c4-4702-97a8-b358f28f7970
 spec:
   datasetRef:
     name: plants
@@ -688,7 +687,7 @@ spec:
 status:
   answer: The tallest grow in compost.
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:24Z'
+  - lastTransitionTime: '2027-01-02T19:11:00Z'
     message: The tallest grow in compost.
     observedGeneration: 1
     reason: Succeeded
@@ -698,8 +697,8 @@ status:
     mean: 38.36296296296296
     top: compost
   observedGeneration: 1
-  record: a25691404b70a37b63e08ac47c17e28c
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 328bdc40c40ddd4db2b847100041935b
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: corrected-ab0923d4b4
 ---
@@ -707,12 +706,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   name: failed
   namespace: stored-0-1-0
-  resourceVersion: '875'
-  uid: 4d9a259d-75ad-401d-b3eb-2814d9c866ee
+  resourceVersion: '944'
+  uid: 371d005c-939d-4b1c-bcfc-4390b2706eb2
 spec:
   datasetRef:
     name: plants
@@ -722,7 +721,7 @@ spec:
   question: What is a plant over nothing?
 status:
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:20Z'
+  - lastTransitionTime: '2027-01-02T19:10:56Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -730,7 +729,7 @@ status:
     reason: RuntimeError
     status: 'False'
     type: Ready
-  - lastTransitionTime: '2027-01-02T18:35:23Z'
+  - lastTransitionTime: '2027-01-02T19:10:59Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -739,8 +738,8 @@ status:
     status: 'True'
     type: Stalled
   observedGeneration: 1
-  record: 11715cd8d12f830199fea776ec8a539a
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: bb9420e05791085f11e2c9320a14747c
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: failed-1e30e183dd
 ---
@@ -748,12 +747,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   name: following
   namespace: stored-0-1-0
-  resourceVersion: '929'
-  uid: 3f88c8f4-8b34-4f43-ac92-c7cb42e19741
+  resourceVersion: '1002'
+  uid: 53a26f01-72ac-4656-9a1b-43921a1b8d1a
 spec:
   datasetRef:
     name: plants
@@ -764,7 +763,7 @@ spec:
 status:
   answer: n is 38.
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:25Z'
+  - lastTransitionTime: '2027-01-02T19:11:01Z'
     message: n is 38.
     observedGeneration: 1
     reason: Succeeded
@@ -773,8 +772,8 @@ status:
   facts:
     n: 38
   observedGeneration: 1
-  record: a7c2a8de3dcd9e15d94e3383e6ac1511
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 69ea310fa32e58a00db0686d5bc5ed43
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: following-d6e5f0f6fb
 ---
@@ -782,12 +781,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   name: long
   namespace: stored-0-1-0
-  resourceVersion: '854'
-  uid: fc0d6b19-6db8-4af9-9483-6e1604e9915c
+  resourceVersion: '942'
+  uid: d53202bc-e38e-46b2-97ff-ad54e0ccf16c
 spec:
   datasetRef:
     name: uploaded
@@ -798,15 +797,15 @@ spec:
 status:
   answer: n is 0; n is 1; n is 2; and more in the full result.
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:21Z'
+  - lastTransitionTime: '2027-01-02T19:10:59Z'
     message: n is 0; n is 1; n is 2; and more in the full result.
     observedGeneration: 1
     reason: Succeeded
     status: 'True'
     type: Ready
   observedGeneration: 1
-  record: 7c6e827d668632086f0ac70c43d666e8
-  revision: ffd7a611dcec5d008c0ac00caa180f78
+  record: ab0cfe02e24651c0892c3d6a0f4d5572
+  revision: fab227a2ba13cfb90cd51edc22ba3d6f
   runRef:
     name: long-68feb0d290
 ---
@@ -814,12 +813,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T18:35:20Z'
+  creationTimestamp: '2027-01-02T19:10:56Z'
   generation: 1
   name: missed
   namespace: stored-0-1-0
-  resourceVersion: '837'
-  uid: f7c4324b-183a-470f-afb5-457203d94f2a
+  resourceVersion: '904'
+  uid: 75c29dde-2f95-4802-bab4-18783beeae41
 spec:
   datasetRef:
     name: plants
@@ -833,7 +832,7 @@ spec:
 status:
   answer: There are 80.
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:20Z'
+  - lastTransitionTime: '2027-01-02T19:10:56Z'
     message: expected facts.n > 1000
     observedGeneration: 1
     reason: ExpectationMissed
@@ -844,15 +843,15 @@ status:
   missedExpectations:
   - expected facts.n > 1000
   observedGeneration: 1
-  record: a53ba43f34a6a867401884ee756422fd
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: a96303f4e7d4174ba18ec4044eddefee
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: missed-44dc3a14da
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-02T18:35:11Z'
+  creationTimestamp: '2027-01-02T19:10:55Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -863,9 +862,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: c6c4c5b9-1fc5-4098-84a5-47ddb9fffb50
-  resourceVersion: '779'
-  uid: 27d08017-4984-4fe0-ad0f-208f5a5436d2
+    uid: ae71dc04-7073-441b-9950-1a297198c7fd
+  resourceVersion: '845'
+  uid: 9d58a3ab-293c-46d4-970d-d9c7959d283c
 spec:
   columns:
   - height
@@ -876,7 +875,7 @@ spec:
 status:
   answer: There are 80.
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:16Z'
+  - lastTransitionTime: '2027-01-02T19:10:55Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -885,15 +884,15 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: 3009b3722d7071b198d8d464784e9514
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 756a34e4edb39a094fbfe8916e675b01
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: plants-22f6cbab50-735feddc43
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-02T18:35:11Z'
+  creationTimestamp: '2027-01-02T19:10:43Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -904,9 +903,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: c6c4c5b9-1fc5-4098-84a5-47ddb9fffb50
-  resourceVersion: '780'
-  uid: 7e515a34-aeff-4b61-bb43-39515af8015d
+    uid: ae71dc04-7073-441b-9950-1a297198c7fd
+  resourceVersion: '826'
+  uid: 44c3df1c-0139-4ee3-9239-5b85917f678d
 spec:
   datasetRef:
     name: plants
@@ -922,7 +921,7 @@ status:
   answer: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
     the rest.'
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:16Z'
+  - lastTransitionTime: '2027-01-02T19:10:50Z'
     message: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
       the rest.'
     observedGeneration: 1
@@ -952,15 +951,15 @@ status:
     top_median: 37.8
     top_rows: 27
   observedGeneration: 1
-  record: e21bbfd9c931334ae4db63ceb6286381
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 1777144551fbd50d7dc68ee2254dd2c4
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: plants-62e20534c6-d2f50f104f
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-02T18:35:11Z'
+  creationTimestamp: '2027-01-02T19:10:43Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -971,9 +970,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: c6c4c5b9-1fc5-4098-84a5-47ddb9fffb50
-  resourceVersion: '778'
-  uid: 2d20abf2-81d1-456e-bacb-21b5e4fa598e
+    uid: ae71dc04-7073-441b-9950-1a297198c7fd
+  resourceVersion: '813'
+  uid: 8c5f41c8-6cb5-43e9-b18d-c028e76a0801
 spec:
   datasetRef:
     name: plants
@@ -987,7 +986,7 @@ status:
   answer: water has a mean of 5.23 and a median of 5.50; the middle half lies between
     3.69 and 6.86.
   conditions:
-  - lastTransitionTime: '2027-01-02T18:35:16Z'
+  - lastTransitionTime: '2027-01-02T19:10:50Z'
     message: water has a mean of 5.23 and a median of 5.50; the middle half lies between
       3.69 and 6.86.
     observedGeneration: 1
@@ -1010,7 +1009,7 @@ status:
     sum: 418.74999999999994
     top_tenth_share: 0.15899701492537316
   observedGeneration: 1
-  record: f17b1344465739a9cbaaa2cc5a28b258
-  revision: 6d4b5c6332fa674506d61139fe931499
+  record: 5fe2db48f461d77f9e847d9e1bf052e4
+  revision: 42ccb34455d84e716a3fac8692c71794
   runRef:
     name: plants-b5fdc157ab-c5c2367615

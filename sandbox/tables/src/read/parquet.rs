@@ -18,7 +18,7 @@ use crate::shelf::Shelved;
 use crate::{Shelf, Table, table};
 
 const CHUNK_ROWS: usize = 32_768;
-const CELLS_PER_BYTE: f64 = 8.0;
+const CELLS_PER_BYTE: f64 = 2.0;
 
 pub struct ParquetFile {
     path: PathBuf,
