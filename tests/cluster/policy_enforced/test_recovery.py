@@ -1,5 +1,7 @@
 """A cause that is outside Sonde shows in kubectl, and once it is mended the resource recovers untouched."""
 
+import json
+
 import pytest
 
 from tests import manifests, tables
@@ -118,4 +120,5 @@ def test_a_run_that_met_the_default_limit_goes_on_when_that_is_raised(cluster, u
     state = namespace.wait_for_answers("plants", 1)
     assert state["researchquestion/count"]["status"]["facts"] == {"result": len(PLANTS)}
     assert namespace.job_counts() == {"source": 1, "attempt": 2}
-    assert len(namespace.sonde("trials", "plants").stdout.splitlines()) == 1
+    trials = map(json.loads, namespace.sonde("trials", "plants").stdout.splitlines())
+    assert [trial["status"] for trial in trials] == ["failed", "succeeded"]
