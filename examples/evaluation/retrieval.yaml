@@ -2,7 +2,7 @@
 #   sonde experiment examples/evaluation/retrieval.yaml --out retrieval --minutes 60
 # It needs a model (SONDE_LLM_*), another to judge (SONDE_JUDGE_*), and DATABASE_URL: a Postgres with pgvector.
 
-# Name your own tables, from this file's folder. Each is one pair, so give a dozen or more.
+# Name your own tables, from this file's folder. Each is one pair, so give a dozen or more, some of them alike.
 datasets:
   - ../orders.csv
   - tables/sales.csv

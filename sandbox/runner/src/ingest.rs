@@ -1,6 +1,7 @@
 //! From a source to a snapshot.
 
 use std::path::Path;
+use std::sync::Once;
 
 use anyhow::Result;
 use sonde_protocol::{Failure, Hints, Ingest, Profile, Reason, Snapshot, key_of};
@@ -50,6 +51,7 @@ async fn with_profile<T: Send + 'static>(
     let fetched = source::fetch(&task, credentials, downloads.path()).await;
     let fetched = fetched.map_err(|error| classify(&error, Reason::SourceUnavailable))?;
     let folder = folder.to_owned();
+    hush_reader_panics();
     let work = tokio::task::spawn_blocking(move || {
         let shelf = Shelf::new(&folder, task.limits.memory_bytes)?;
         let tables = fetched.read(&task.hints, &shelf)?;
@@ -59,6 +61,19 @@ async fn with_profile<T: Send + 'static>(
     let result =
         work.await.unwrap_or_else(|_| Err(anyhow::anyhow!("the file is damaged in a way that stopped its reader")));
     result.map_err(|error| classify(&error, Reason::Unreadable))
+}
+
+/// Polars panics on some damaged Parquet files. That becomes an error, and needs no trace beside it.
+fn hush_reader_panics() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("/polars-")) {
+                usual(panic);
+            }
+        }));
+    });
 }
 
 pub(crate) fn classify(error: &anyhow::Error, otherwise: Reason) -> Failure {
