@@ -125,9 +125,13 @@ impl Study<'_> {
         by_group(measure.numbers(), groups, self.weights.as_ref())
     }
 
+    pub fn count_weights(&self) -> Option<&Weights> {
+        self.weights.as_ref().filter(|weights| weights.are_counts)
+    }
+
     /// How many cases each row is, if that is not one.
     pub fn counts(&self) -> Option<&[f64]> {
-        self.weights.as_ref().filter(|weights| weights.are_counts).map(|weights| weights.values.numbers())
+        self.count_weights().map(|weights| weights.values.numbers())
     }
 
     /// Each value as often as its row counts.

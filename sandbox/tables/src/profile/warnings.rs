@@ -1,7 +1,7 @@
 //! Signs that values are not what they seem.
 
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, ColumnType, Role, Value, Warning, WarningKind};
+use sonde_protocol::{ColumnProfile, Role, Value, Warning, WarningKind};
 
 use super::numeric::Sorted;
 use super::shown;
@@ -72,12 +72,7 @@ pub fn of_values(column: &ColumnProfile, sorted: Sorted, infinite: usize) -> Vec
         if is_sentinel {
             let message = format!("{name} is {value} in {rows} rows, which looks like a stand-in for a missing value.");
             warnings.push(warning(WarningKind::Sentinel, name, value, rows, message));
-        } else if is_top
-            && is_piled
-            && number != 0.0
-            && column.kind != ColumnType::Date
-            && column.kind != ColumnType::Datetime
-        {
+        } else if is_top && is_piled && number != 0.0 && !column.kind.is_temporal() {
             let message = format!("{name} piles up at its maximum, {value}, in {rows} rows, which looks like a cap.");
             warnings.push(warning(WarningKind::Cap, name, value, rows, message));
         }

@@ -5,7 +5,7 @@ use super::plots::{estimated, mean_label, plot, point, series};
 use super::size_of_segment;
 use crate::analysis::data::{Groups, Variable, spread};
 use crate::analysis::stats::{
-    Bins, Estimate, Line, Moments, Test, Variation, any_of, f_p, quantile, residuals, sorted, unusual_flags,
+    Bins, Estimate, Line, Moments, Test, Variation, any_of, f_p, order_p, quantile, residuals, sorted, unusual_flags,
 };
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
@@ -57,10 +57,10 @@ pub fn run(study: &Study, x_name: &str, y_name: &str) -> Result<Found> {
             .map(|(row, (&x, &y))| (x, y, study.counts().map_or(1.0, |counts| counts[row]))),
     );
     let pearson = Estimate::of_correlation(line.r(), line.x.cases / widening);
-    let (ends, is_curve) = match evidence.shape {
-        Shape::Step(threshold) => (Bins { tops: vec![threshold] }, false),
-        Shape::Curve(_) => (Bins { tops: bins.tops.clone() }, true),
-        Shape::Monotone => (Bins::new(tested_x.numbers(), if cases < 60 { 3 } else { 5 }).rounded(), false),
+    let ends = match evidence.shape {
+        Shape::Step(threshold) => Bins { tops: vec![threshold] },
+        Shape::Curve(_) => Bins { tops: bins.tops.clone() },
+        Shape::Monotone => Bins::new(tested_x.numbers(), if cases < 60 { 3 } else { 5 }).rounded(),
     };
     let groups = ends.groups(&x);
     let means = study.means(&y, &groups);
@@ -72,7 +72,7 @@ pub fn run(study: &Study, x_name: &str, y_name: &str) -> Result<Found> {
         "high_cut": ends.tops[last - 1], "high_mean": means[last].mean(), "high_rows": means[last].rows(),
     );
     let (shape, effect) = match evidence.shape {
-        Shape::Curve(turn) if is_curve && first < turn && turn < last => {
+        Shape::Curve(turn) if first < turn && turn < last => {
             let effect = means[turn].minus(means[first].merged(means[last]), is_share, widening);
             facts.extend(
                 facts!("turn_from": ends.tops[turn - 1], "turn_to": ends.tops[turn], "turn_mean": means[turn].mean()),
@@ -158,8 +158,7 @@ fn examine(study: &Study, x: &Variable, y: &Variable, bins: &Bins) -> Option<Evi
         let rarely = Variable::of_numbers(x.kind, flags);
         Variation::new(y_scores, rarely.groups()).split(0..1, 1).floor
     });
-    let exact = f_p((cases - 2.0) * steady / (1.0 - steady), 1.0, cases - 2.0)
-        .max(2.0 / statrs::function::factorial::factorial(cases.min(20.0) as u64));
+    let exact = f_p((cases - 2.0) * steady / (1.0 - steady), 1.0, cases - 2.0).max(order_p(cases as usize));
     let monotone = Test { floor: floor.max(exact), ..Test::new((cases - 2.0) * steady / (1.0 - steady).max(1e-12), 1) };
     let mut ps = vec![monotone.p(inflation), curve.omnibus().p(inflation)];
     ps.extend(step.map(|(cut, ..)| {

@@ -1,13 +1,12 @@
 use itertools::Itertools;
 
 use super::plots::{MAX_CATEGORIES, bars};
-use crate::analysis::stats::{Contingency, Estimate, Variation};
+use crate::analysis::stats::{Contingency, Estimate, INDEPENDENT, Variation};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 
 /// A column that explains this much of a target was probably recorded after it, or computed from it.
 const LEAKAGE: f64 = 0.9;
-const INDEPENDENT: (f64, f64) = (1.0, f64::INFINITY);
 
 pub fn run(study: &Study, target: &str, among: &[String]) -> Result<Found> {
     let (values, tested) = (study.all.get(target)?, study.tested.get(target)?);

@@ -5,7 +5,7 @@ use super::periods::Span;
 use super::plots::bars;
 use super::timeline::Series;
 use super::trend::magnitude;
-use crate::analysis::stats::{Estimate, Line, Moments, Variation, f_p};
+use crate::analysis::stats::{Line, Moments, Variation, f_p};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 
@@ -110,17 +110,12 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
     let by_level = filled.iter().copied().minmax_by(|&a, &b| level(a).0.total_cmp(&level(b).0));
     let (low, high) = by_level.into_option().ok_or_else(|| too_few("periods"))?;
     // An interval of the periods' own spread, around the mean of their rows.
-    let centred = |estimate: Estimate, value: f64| Estimate {
-        value,
-        low: estimate.low + value - estimate.value,
-        high: estimate.high + value - estimate.value,
-    };
-    let effect = centred(level(high).1.minus(level(low).1, false, 1.0), level(high).0 - level(low).0);
+    let effect = level(high).1.minus(level(low).1, false, 1.0).moved_to(level(high).0 - level(low).0);
     let names = filled.iter().map(|&phase| name(phase)).collect_vec();
     let drawn = filled
         .iter()
         .zip(&names)
-        .map(|(&phase, name)| (name.as_str(), centred(level(phase).1.estimate(false, 1.0), level(phase).0)))
+        .map(|(&phase, name)| (name.as_str(), level(phase).1.estimate(false, 1.0).moved_to(level(phase).0)))
         .collect_vec();
     let axis = format!(
         "{} of {}",

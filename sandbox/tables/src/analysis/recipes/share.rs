@@ -10,12 +10,8 @@ pub fn run(study: &Study, by: &str, measure: Option<&str>) -> Result<Found> {
     let (items, measured) = (study.all.get(by)?, measure.map(|measure| study.all.numbers(measure)).transpose()?);
     let items = items.groups();
     let cells = match &measured {
-        Some(measured) => {
-            by_group(measured.numbers(), items, study.weights.as_ref().filter(|weights| weights.are_counts))
-        }
-        None => {
-            by_group(&vec![1.0; study.all.rows], items, study.weights.as_ref().filter(|weights| weights.are_counts))
-        }
+        Some(measured) => by_group(measured.numbers(), items, study.count_weights()),
+        None => by_group(&vec![1.0; study.all.rows], items, study.count_weights()),
     };
     let ranked = cells.iter().zip(&items.labels).filter(|(cell, _)| !cell.is_empty());
     let ranked = ranked.sorted_by(|a, b| b.0.sum().total_cmp(&a.0.sum()).then(a.1.cmp(b.1))).collect_vec();

@@ -71,7 +71,7 @@ impl Series {
         let values = measure.as_ref().map_or(ones.as_deref().unwrap_or_default(), |measure| measure.numbers());
         let (is_count, is_mean) = (measure.is_none(), measure.is_some() && !line.total);
         let cells = by_group(values, &periods, study.weights.as_ref().filter(|weights| is_mean || weights.are_counts));
-        let counts = study.weights.as_ref().filter(|weights| weights.are_counts);
+        let counts = study.count_weights();
         let scores = line
             .measure
             .as_ref()

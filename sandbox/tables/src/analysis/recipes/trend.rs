@@ -8,7 +8,7 @@ use super::periods::{Span, days, length};
 use super::plots::{point, series as drawn};
 use super::season::Cycle;
 use super::timeline::Series;
-use crate::analysis::stats::{Estimate, Line, Moments, any_of, f_p};
+use crate::analysis::stats::{Estimate, Line, Moments, any_of, f_p, order_p};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 
@@ -61,7 +61,6 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
             (series.level(inside.clone()), series.level((0..inside.start).chain(inside.end..count)));
         let shape = if inside.end == count { "shift" } else { "episode" };
         facts.extend(facts!("shape": shape, "from_period": series.name(inside.start), "to_period": series.name(inside.end - 1), "during": during, "otherwise": otherwise));
-        let Estimate { value, low, high } = own.minus(others, false, fit.inflation);
         let corners = [0, inside.start - 1, inside.start, inside.end - 1, inside.end, count - 1]
             .into_iter()
             .filter(|&index| index < count)
@@ -71,8 +70,7 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
             Mark::Line,
             corners.map(|index| point(steps[index].start, if inside.contains(&index) { during } else { otherwise })),
         );
-        let gap = during - otherwise;
-        (Estimate { value: gap, low: low + gap - value, high: high + gap - value }, otherwise, during, over)
+        (own.minus(others, false, fit.inflation).moved_to(during - otherwise), otherwise, during, over)
     } else {
         let fitted = Line::through(steps.iter().map(|step| (step.number as f64, step.value, step.weight)));
         let (first, last, quarter) = (steps[0], steps[count - 1], count.div_ceil(4));
@@ -172,8 +170,7 @@ fn steady(series: &Series, scores: &[f64]) -> (Fit, f64) {
     let (p, error, inflation) = p_of(series, line.products * line.slope(), &residuals);
     let count = scores.len();
     // However straight a few periods are, they could have come in that order by chance.
-    let by_chance =
-        if series.noise > 0.0 { 0.0 } else { 2.0 / statrs::function::factorial::factorial(count.min(20) as u64) };
+    let by_chance = if series.noise > 0.0 { 0.0 } else { order_p(count) };
     let floor = series.floor(0..count / 3).min(series.floor(count - count / 3..count)).min(series.floor(0..count / 2));
     (Fit { inside: None, error, p: p.max(by_chance).max(floor), inflation }, line.y.squares)
 }

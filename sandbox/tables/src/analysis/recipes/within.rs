@@ -3,7 +3,7 @@ use sonde_protocol::{Mark, Plot, Scale};
 
 use super::plots::{categories, estimated, mean_label, plot, point, series};
 use crate::analysis::data::{Groups, Variable};
-use crate::analysis::stats::{Line, Moments, Test, residuals};
+use crate::analysis::stats::{Estimate, INDEPENDENT, Line, Moments, Test, residuals};
 use crate::analysis::study::{Found, Study};
 use crate::analysis::{Result, facts, too_few};
 use crate::profile::shown;
@@ -29,7 +29,7 @@ pub fn run(study: &Study, x_name: &str, y_name: &str, by: &str) -> Result<Found>
     let p_of = |line: Line, groups: usize, inflation| {
         Test::new((line.x.cases - groups as f64) * line.r().powi(2), 1).p(inflation)
     };
-    let (p_across, p_inside) = (p_of(across, 1, (1.0, f64::INFINITY)), p_of(inside, each.len(), inflation));
+    let (p_across, p_inside) = (p_of(across, 1, INDEPENDENT), p_of(inside, each.len(), inflation));
 
     let (pooled, widening) = (Line::pooled(&each), study.widening(inflation));
     let effect = pooled.slope_estimate(pooled.x.cases - each.len() as f64 - 1.0, widening);
@@ -82,8 +82,7 @@ fn slopes(x_name: &str, y_name: &str, overall: Line, each: &[Line], groups: &Gro
                 * (1.0 / line.x.cases + (x - line.x.mean()).powi(2) / line.x.squares))
                 .sqrt()
         };
-        let at =
-            |x: f64| estimated(x, crate::analysis::stats::Estimate::around(line.at(x), error(x), line.x.cases - 2.0));
+        let at = |x: f64| estimated(x, Estimate::around(line.at(x), error(x), line.x.cases - 2.0));
         series(name, Mark::Line, [at(ends[0]), at(line.x.mean()), at(ends[1])])
     };
     let largest = each

@@ -12,9 +12,8 @@ use crate::analysis::data::Source;
 /// A table's figures, and how good a claim it has to stand for the whole dataset.
 pub fn recipes(subject: &Subject) -> (usize, Vec<Recipe>) {
     let own = || subject.terms.iter().filter(|term| term.via.is_none() && term.levels > 1);
-    let is_money =
-        |term: &Term| has(&term.name, MONEY) || matches!(subject.formula(&term.name), Some(Formula::Product(_)));
     let is_product = |term: &Term| matches!(subject.formula(&term.name), Some(Formula::Product(_)));
+    let is_money = |term: &Term| has(&term.name, MONEY) || is_product(term);
     let additive = subject.terms.iter().filter(|term| term.is_additive && term.entity.is_none_or(|_| is_product(term)));
     let additive = additive
         .sorted_by_key(|term| (!is_product(term), !is_money(term)))

@@ -7,7 +7,7 @@ use super::subject::Subject;
 use super::terms::Use;
 use crate::analysis::Result;
 use crate::analysis::data::{Groups, Variable, spread};
-use crate::analysis::stats::{Bins, Contingency, any_of, chi_square_p, clamped, normal_p, standardised};
+use crate::analysis::stats::{Bins, Contingency, INDEPENDENT, any_of, chi_square_p, clamped, normal_p, standardised};
 use crate::analysis::study::{TESTED_ROWS, cases};
 
 const MAX_CELLS: usize = 2_500_000;
@@ -133,7 +133,7 @@ pub fn run(subject: &Subject) -> Result<Scan> {
             .filter(|&cell| table.cells[cell] >= 3.0)
             .map(|cell| table.z(cell))
             .fold(0.0, f64::max);
-        let p = any_of(&[table.omnibus().p((1.0, f64::INFINITY)), normal_p(cell) * table.cells.len() as f64]);
+        let p = any_of(&[table.omnibus().p(INDEPENDENT), normal_p(cell) * table.cells.len() as f64]);
         Hunch {
             terms: if terms[a].levels < terms[b].levels { vec![a, b] } else { vec![b, a] },
             p,

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use sonde_protocol::{Analysis, Match, Recipe};
+use sonde_protocol::{Analysis, Match};
 
 use super::rank::{Class, Lead, Ledger};
 use super::scan::Scan;
-use super::subject::{Subject, attempt};
+use super::subject::{Subject, attempt_rest};
 use super::terms::Use;
 
 const MAX_OUTCOMES: usize = 2;
@@ -37,8 +37,7 @@ pub fn leads(subject: &Subject, scan: &Scan, ledger: &mut Ledger) -> Vec<Lead> {
         let (recipe, found) = subject
             .attempt(subject.sample(), recipe)
             .filter(|(_, found)| found.says("shape", "step") && found.p < Some(0.01))?;
-        let omit = recipe.omit.iter().chain(&recipe.only).cloned().collect();
-        let (_, rest) = attempt(subject.sample(), Recipe { only: None, omit, ..recipe.clone() })?;
+        let rest = attempt_rest(subject.sample(), &recipe)?;
         let is_alone = rest.p > Some(0.01) || rest.number("effect") * found.number("effect") < 0.0;
         is_alone.then(|| subject.lead(recipe, &found, 1.5 * found.size))
     };

@@ -8,6 +8,7 @@ use sonde_protocol::{
 
 use super::rank::{Class, Lead};
 use super::terms::{MAX_GROUPS, Term, Use};
+use super::vocabulary::{has, mentions};
 use crate::analysis::Result;
 use crate::analysis::data::{Frame, spread};
 use crate::analysis::stats::{Variation, by_group};
@@ -88,7 +89,7 @@ impl<'a> Subject<'a> {
             self.terms
                 .iter()
                 .filter(is_time)
-                .find(|term| !super::vocabulary::has(&term.name, "birth hire"))
+                .find(|term| !has(&term.name, "birth hire"))
                 .filter(|_| self.hints.time.is_none())
         };
         self.meaning.time.as_deref().or_else(|| of_parent().map(|term| term.name.as_str()))
@@ -111,12 +112,14 @@ impl<'a> Subject<'a> {
         matches!(self.formula(&term.name), Some(Formula::IsMissing(_)))
     }
 
+    pub fn is_steered(&self, term: &Term) -> bool {
+        term.is_outcome || self.hints.goal.as_ref().is_some_and(|goal| mentions(goal, &term.name))
+    }
+
     /// Whether the term is the one that stands for its family, or the rate that was made of that one.
     pub fn speaks(&self, term: &Term) -> bool {
         let root = &self.terms[term.family].name;
-        let is_wanted = term.is_outcome
-            || self.hints.goal.as_ref().is_some_and(|goal| super::vocabulary::mentions(goal, &term.name));
-        is_wanted
+        self.is_steered(term)
             || term.name == *root
             || matches!(self.formula(&term.name), Some(Formula::Equals(own)) if own.column == *root)
     }
@@ -355,4 +358,10 @@ impl<'a> Subject<'a> {
 /// None if the rows do not allow the analysis.
 pub fn attempt(frame: &Frame, recipe: Recipe) -> Option<(Recipe, Found)> {
     study::run(&recipe, frame).ok().map(|found| (recipe, found))
+}
+
+/// The same analysis of the rows outside the recipe's segment.
+pub fn attempt_rest(frame: &Frame, recipe: &Recipe) -> Option<Found> {
+    let omit = recipe.omit.iter().chain(&recipe.only).cloned().collect();
+    study::run(&Recipe { only: None, omit, ..recipe.clone() }, frame).ok()
 }

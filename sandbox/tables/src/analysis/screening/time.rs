@@ -6,7 +6,7 @@ use sonde_protocol::{Analysis, Derived, Formula, Match, Period, Recipe, Role, Ti
 
 use super::rank::{Class, Lead, Ledger};
 use super::scan::Scores;
-use super::subject::{Subject, attempt};
+use super::subject::{Subject, attempt_rest};
 use super::terms::{Term, Use};
 use super::time_scan;
 use super::vocabulary::{CALENDAR, END, NO_EVENT, has};
@@ -97,14 +97,12 @@ impl Search<'_> {
         ledger.count(Class::TimeInSegment, hypotheses);
         let in_segments: Vec<_> = trials.into_par_iter().filter_map(|trial| self.attempt(frame, trial)).collect();
         for (recipe, own) in in_segments.into_iter().filter(|(_, found)| found.p.is_some_and(|p| p < 0.01)) {
-            let Some(only) = recipe.only.clone() else {
+            if recipe.only.is_none() {
                 leads.push(subject.lead(recipe, &own, 0.9 * own.size));
                 continue;
-            };
+            }
             // A segment is news only if the other rows do not do the same. Then the whole is no news.
-            let others =
-                Recipe { only: None, omit: recipe.omit.iter().cloned().chain([only]).collect(), ..recipe.clone() };
-            let Some((_, rest)) = attempt(frame, others) else { continue };
+            let Some(rest) = attempt_rest(frame, &recipe) else { continue };
             let is_quiet = rest.p.is_none_or(|p| p > 0.01);
             if is_quiet || direction(&rest) * direction(&own) < 0.0 || rest.size < 0.4 * own.size {
                 found.retain(|(whole, _)| {

@@ -10,7 +10,7 @@ use super::rank::{Class, Lead, Ledger};
 use super::scan::{self, Hunch, Scan};
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
-use super::vocabulary::{MONEY, PRICE, QUANTITY, RATIO, are_akin, has, mentions};
+use super::vocabulary::{MONEY, PRICE, QUANTITY, RATIO, are_akin, has};
 use crate::analysis::Result;
 use crate::analysis::study::Found;
 
@@ -56,21 +56,17 @@ pub fn run(subject: &mut Subject, ledger: &mut Ledger) -> Result<Vec<Lead>> {
     Ok(leads)
 }
 
-fn is_steered(subject: &Subject, term: &Term) -> bool {
-    term.is_outcome || subject.hints.goal.as_ref().is_some_and(|goal| mentions(goal, &term.name))
-}
-
 fn shortlist<'h>(subject: &Subject, hunches: &'h [Hunch], most: usize) -> Vec<&'h Hunch> {
     let terms = |hunch: &'h Hunch| hunch.terms.iter().map(|&term| &subject.terms[term]);
     let worth = |hunch: &'h Hunch| {
         hunch.size
-            * if terms(hunch).any(|term| is_steered(subject, term)) { 3.0 } else { 1.0 }
+            * if terms(hunch).any(|term| subject.is_steered(term)) { 3.0 } else { 1.0 }
             * if hunch.p < 1e-4 { 1.0 } else { 0.5 }
     };
     let mut uses = HashMap::<usize, usize>::new();
     let has_room = |hunch: &&'h Hunch| {
         let is_full = |term: &Term| {
-            uses.get(&term.family).is_some_and(|&count| count >= MAX_PER_TERM) && !is_steered(subject, term)
+            uses.get(&term.family).is_some_and(|&count| count >= MAX_PER_TERM) && !subject.is_steered(term)
         };
         let is_wanted = terms(hunch).all(|term| subject.speaks(term))
             && !terms(hunch).any(is_full)

@@ -7,7 +7,8 @@ use crate::analysis::data::Groups;
 use crate::chunk::NULL_CODE;
 
 const MIN_CLUSTERS: usize = 8;
-const INDEPENDENT: (f64, f64) = (1.0, f64::INFINITY);
+/// The inflation and the number of clusters of rows that do not resemble each other.
+pub const INDEPENDENT: (f64, f64) = (1.0, f64::INFINITY);
 
 pub struct Dependence {
     /// Rows in order of time, or of the file.

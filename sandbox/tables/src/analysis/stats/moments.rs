@@ -58,6 +58,11 @@ impl Estimate {
         Self { value: r, low: (r.atanh() - reach).tanh(), high: (r.atanh() + reach).tanh() }
     }
 
+    /// The same interval, around another value.
+    pub fn moved_to(self, value: f64) -> Self {
+        Self { value, low: self.low + value - self.value, high: self.high + value - self.value }
+    }
+
     pub fn interval(self) -> Option<(f64, f64)> {
         (self.low.is_finite() && self.high.is_finite()).then_some((self.low, self.high))
     }

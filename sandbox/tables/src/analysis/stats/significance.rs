@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use statrs::distribution::{ChiSquared, ContinuousCDF, DiscreteCDF, FisherSnedecor, Hypergeometric};
 use statrs::function::erf::erfc;
+use statrs::function::factorial::factorial;
 
-use super::{Moments, by_group};
+use super::{INDEPENDENT, Moments, by_group};
 use crate::analysis::data::Groups;
 
 /// A statistic that is chi-square with `freedom` degrees when rows are independent, and the best of `tries` such.
@@ -48,6 +49,11 @@ pub fn f_p(statistic: f64, freedom: f64, residual_freedom: f64) -> f64 {
 /// Two-sided.
 pub fn normal_p(z: f64) -> f64 {
     if z.is_nan() { 1.0 } else { erfc(z.abs() / std::f64::consts::SQRT_2) }
+}
+
+/// The chance that so many values come in rising or falling order.
+pub fn order_p(count: usize) -> f64 {
+    2.0 / factorial(count.min(20) as u64)
 }
 
 /// The p-value of the best of several tests, by Bonferroni.
@@ -107,7 +113,7 @@ impl Variation {
 
     /// Kruskal and Wallis's test, when the scores are ranks.
     pub fn omnibus(&self) -> Test {
-        let floor = self.flags.as_ref().map_or(0.0, |flags| Contingency::of_rates(flags).omnibus_p());
+        let floor = self.flags.as_ref().map_or(0.0, |flags| Contingency::of_rates(flags).omnibus().p(INDEPENDENT));
         Test { floor, ..Test::new((self.all.cases - 1.0) * self.explained(), self.filled().saturating_sub(1)) }
     }
 
@@ -228,10 +234,6 @@ impl Contingency {
         Test::new(self.pearson().min(ratio), self.freedoms().iter().product())
     }
 
-    fn omnibus_p(&self) -> f64 {
-        self.omnibus().p((1.0, f64::INFINITY))
-    }
-
     /// Cramér's V, less what so many cells would give by chance.
     pub fn strength(&self) -> f64 {
         let [rows, columns] = self.freedoms();
@@ -271,14 +273,14 @@ mod tests {
     /// Rare events in groups of very unequal size are where a chi-square tail fails.
     #[test]
     fn tests_keep_their_level_when_events_and_groups_are_rare() {
-        let (mut random, independent) = (StdRng::seed_from_u64(1), (1.0, f64::INFINITY));
+        let mut random = StdRng::seed_from_u64(1);
         let alarms = (0..2000).filter(|_| {
             let codes = (0..300).map(|row| if row < 40 { row / 4 } else { 10 }).collect();
             let groups = Groups { codes, labels: vec!["".into(); 11] };
             let events = (0..300).map(|_| f64::from(random.random_bool(0.02))).collect_vec();
             let variation = Variation::new(&ranks(&events), &groups);
             let standout = variation.standout(1.0).unwrap();
-            any_of(&[variation.omnibus().p(independent), variation.split(standout..standout + 1, 11).p(independent)])
+            any_of(&[variation.omnibus().p(INDEPENDENT), variation.split(standout..standout + 1, 11).p(INDEPENDENT)])
                 < 0.01
         });
         assert!(alarms.count() <= 20);
