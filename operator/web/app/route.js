@@ -14,6 +14,6 @@ export function href(parts, query) {
   return `#/${parts.join("/")}${query ? `?${new URLSearchParams(query)}` : ""}`;
 }
 
-export function go(parts, query) {
-  location.hash = href(parts, query);
+export function go(parts) {
+  location.hash = href(parts);
 }

@@ -9,7 +9,7 @@ use kube::ResourceExt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use sonde_crds::{AnalysisRun, Dataset, Health, Phase, ResearchQuestion, Verdict};
+use sonde_crds::{AnalysisRun, Dataset, Phase, ResearchQuestion, Verdict};
 use sonde_protocol::head;
 use sonde_web::Update;
 
@@ -69,8 +69,12 @@ pub async fn run(Arguments { dataset, watch }: &Arguments, remote: &Remote, form
     }
 }
 
-fn verdict(object: &impl ResourceExt, health: Option<&Health>) -> Option<Verdict> {
-    health?.verdict(object.meta().generation)
+fn question_verdict(question: &ResearchQuestion) -> Option<Verdict> {
+    question.status.as_ref()?.health.verdict(question.metadata.generation)
+}
+
+fn run_verdict(run: &AnalysisRun) -> Option<Verdict> {
+    run.status.as_ref()?.health.verdict(run.metadata.generation)
 }
 
 fn label(kind: &str, object: &impl ResourceExt, verdict: Option<&Verdict>) -> String {
@@ -106,17 +110,14 @@ impl Tree {
     }
 
     fn verdict(&self) -> Option<Verdict> {
-        verdict(&self.dataset, self.dataset.status.as_ref().map(|status| &status.health))
+        self.dataset.status.as_ref()?.health.verdict(self.dataset.metadata.generation)
     }
 
     fn has_settled(&self) -> bool {
         let is_settled = |verdict: Option<Verdict>| verdict.is_some_and(|own| own.phase != Phase::Reconciling);
         is_settled(self.verdict())
-            && self
-                .questions
-                .iter()
-                .all(|own| is_settled(verdict(own, own.status.as_ref().map(|status| &status.health))))
-            && self.runs.iter().all(|own| is_settled(verdict(own, own.status.as_ref().map(|status| &status.health))))
+            && self.questions.iter().all(|own| is_settled(question_verdict(own)))
+            && self.runs.iter().all(|own| is_settled(run_verdict(own)))
     }
 
     fn text(&self) -> String {
@@ -126,13 +127,10 @@ impl Tree {
                     .trim_end()
                     .to_owned()
             });
-            branch(
-                label("analysisrun", run, verdict(run, run.status.as_ref().map(|status| &status.health)).as_ref()),
-                &attempts.collect_vec(),
-            )
+            branch(label("analysisrun", run, run_verdict(run).as_ref()), &attempts.collect_vec())
         };
         let questions = self.questions.iter().map(|question| {
-            let standing = verdict(question, question.status.as_ref().map(|status| &status.health));
+            let standing = question_verdict(question);
             let runs = self.runs.iter().filter(|run| run.spec.question_ref.name == question.name_any()).map(run);
             let said = [Some(&question.spec.question), standing.as_ref().map(|own| &own.message)];
             let said = said.into_iter().flatten().map(|text| format!("\n  {}", line(text))).join("");
