@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 RUNTIME = "onnxruntime==1.32.0"
+CLIENT = "huggingface_hub==2.9.0"
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = ["onnx/model.onnx", "tokenizer.json", "config.json", "special_tokens_map.json", "tokenizer_config.json"]
 # Other weights would give vectors that cannot be compared with the stored ones.
@@ -47,7 +48,7 @@ def libraries(folder: Path, requirements: list[str]) -> None:
 def embedding(folder: Path, work: Path) -> None:
     python, wheel = environment(work / "python"), work / "wheel/onnxruntime"
     install("ONNX Runtime", python, "--no-deps", "--target", wheel.parent, RUNTIME)
-    install("the Hugging Face client", python, "huggingface_hub")
+    install("the Hugging Face client", python, CLIENT)
     step(f"Downloading {MODEL}", python.with_name("hf"), "download", "--local-dir", work, MODEL, *FILES)
     if hashlib.sha256((work / FILES[0]).read_bytes()).hexdigest() != WEIGHTS:
         sys.exit(f"The weights of {MODEL} are not the ones that Sonde knows.")

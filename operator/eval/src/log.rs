@@ -42,7 +42,7 @@ pub struct Trial {
     pub verdict: Option<Verdict>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct Setting {
     pub dataset: String,
     pub arm: Option<String>,

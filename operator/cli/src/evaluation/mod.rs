@@ -65,7 +65,7 @@ fn save(path: &Path, lines: &[serde_json::Value]) -> Result<()> {
 
 async fn embed(trials: &[Trial]) -> Vectors {
     let questions = trials.iter().map(|trial| trial.question.clone()).unique().collect_vec();
-    if questions.len() < 2 {
+    if trials.len() < 2 {
         return Vectors::new();
     }
     let vectors = provision::embedder().embed(questions.clone()).await;

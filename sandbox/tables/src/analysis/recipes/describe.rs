@@ -57,7 +57,7 @@ pub fn histogram(column: &str, sorted: &[f64]) -> Plot {
     let [min, p01, p99, max] = [0.0, 0.01, 0.99, 1.0].map(|share| quantile(sorted, share));
     let is_folded = max - min > 2.0 * (p99 - p01) && p99 > p01;
     let (start, end) = if is_folded { (p01, p99) } else { (min, max) };
-    let is_whole = sorted.iter().take(1000).all(|value| value.fract() == 0.0);
+    let is_whole = sorted.iter().all(|value| value.fract() == 0.0);
     let width =
         if is_whole { ((end - start + 1.0) / BINS as f64).ceil() } else { ((end - start) / BINS as f64).max(1e-9) };
     let last = ((end - start) / width).floor().min(BINS as f64 - 1.0);
@@ -66,4 +66,13 @@ pub fn histogram(column: &str, sorted: &[f64]) -> Plot {
     let bars = counts.map(|(count, bin)| point(start + bin * width + middle, count as f64));
     let label = if is_folded { format!("{column} (outer 1% in the end bins)") } else { column.to_owned() };
     plot(&label, "rows", Scale::Number, false, vec![series("", Mark::Bar, bars)])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn many_zeros_do_not_make_fractions_share_one_bar() {
+        let values: Vec<_> = (-2000..300).map(|thousandths| f64::from(thousandths.max(0)) / 1000.0).collect();
+        assert!(super::histogram("discount", &values).series[0].points.len() > 10);
+    }
 }

@@ -106,7 +106,7 @@ impl Series {
             && !line.keep_incomplete
             && !is_mean
             && period <= Period::Day
-            && last.value < 0.6 * before.value
+            && last.value.abs() < 0.6 * before.value.abs()
         {
             steps.pop();
             kept.end -= 1;

@@ -64,7 +64,7 @@ fn inferred(source: &dyn Source, profile: &Profile, child: usize, column: &Colum
         .tables
         .iter()
         .enumerate()
-        .filter(|&(parent, _)| parent != child)
+        .filter(|&(parent, table)| parent != child && table.rows <= MAX_PARENT_ROWS)
         .flat_map(|(parent, table)| table.columns.iter().map(move |key| (parent, table, key)));
     let mut named = keys.filter(|(_, table, key)| {
         let is_unique =
