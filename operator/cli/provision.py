@@ -19,6 +19,8 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = ["onnx/model.onnx", "tokenizer.json", "config.json", "special_tokens_map.json", "tokenizer_config.json"]
 # Other weights would give vectors that cannot be compared with the stored ones.
 WEIGHTS = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
+# Progress bars are for a terminal.
+QUIET = [] if sys.stderr.isatty() else ["--quiet"]
 
 
 def step(doing: str, *command: object) -> None:
@@ -34,8 +36,7 @@ def environment(folder: Path) -> Path:
 
 def install(what: str, python: Path, *arguments: object) -> None:
     options = ["--no-compile", "--only-binary", ":all:", "--disable-pip-version-check", "--retries", "2"]
-    quiet = [] if sys.stderr.isatty() else ["--quiet"]
-    step(f"Installing {what}", python, "-I", "-m", "pip", "install", *options, *quiet, *arguments)
+    step(f"Installing {what}", python, "-I", "-m", "pip", "install", *options, *QUIET, *arguments)
 
 
 def libraries(folder: Path, requirements: list[str]) -> None:
@@ -49,7 +50,7 @@ def embedding(folder: Path, work: Path) -> None:
     python, wheel = environment(work / "python"), work / "wheel/onnxruntime"
     install("ONNX Runtime", python, "--no-deps", "--target", wheel.parent, RUNTIME)
     install("the Hugging Face client", python, CLIENT)
-    step(f"Downloading {MODEL}", python.with_name("hf"), "download", "--local-dir", work, MODEL, *FILES)
+    step(f"Downloading {MODEL}", python.with_name("hf"), "download", *QUIET, "--local-dir", work, MODEL, *FILES)
     if hashlib.sha256((work / FILES[0]).read_bytes()).hexdigest() != WEIGHTS:
         sys.exit(f"The weights of {MODEL} are not the ones that Sonde knows.")
     (library,) = wheel.glob("capi/libonnxruntime.*")

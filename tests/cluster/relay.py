@@ -30,7 +30,7 @@ def _copy(source, target):
 
 
 def _join(outer, address):
-    with outer, socket.create_connection(address) as inner:
+    with outer, contextlib.suppress(ConnectionRefusedError), socket.create_connection(address) as inner:
         requests = threading.Thread(target=_copy, args=(outer, inner))
         requests.start()
         _copy(inner, outer)

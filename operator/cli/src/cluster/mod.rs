@@ -5,6 +5,7 @@ mod findings;
 mod logs;
 mod remote;
 mod report;
+mod transport;
 mod tree;
 mod ui;
 mod upload;

@@ -5,23 +5,21 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use axum::body::{Body, Bytes, to_bytes};
-use futures::future::BoxFuture;
 use http::header::CONTENT_LENGTH;
 use http::{Request, Response};
-use hyper_util::rt::TokioExecutor;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::authentication::v1::{TokenRequest, TokenRequestSpec};
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{Patch, PatchParams, PostParams};
-use kube::client::ConfigExt;
 use kube::config::KubeConfigOptions;
 use kube::{Api, Client, Config, CustomResourceExt, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sonde_crds::{Dataset, EDITOR_ACCOUNT, SERVICE_ANNOTATION, TOKEN_HEADER, VIEWER_ACCOUNT, WEB_AUDIENCE};
 use tokio::sync::{Mutex, OnceCell};
-use tower::{BoxError, ServiceBuilder, ServiceExt};
+
+use super::transport;
 
 /// The shortest that the API server grants.
 const TOKEN_LIFE: Duration = Duration::from_mins(10);
@@ -76,7 +74,7 @@ impl Target {
         };
         Ok(Remote {
             namespace: self.namespace.unwrap_or_else(|| config.default_namespace.clone()),
-            client: Client::try_from(config.clone())?,
+            client: transport::client(&config)?,
             config,
             server: OnceCell::new(),
             viewer_tokens: Mutex::default(),
@@ -190,19 +188,6 @@ impl Remote {
             .header(TOKEN_HEADER, token)
             .body(body)?;
         request.headers_mut().extend(length.map(|length| (CONTENT_LENGTH, length.into())));
-        self.send_stream(request)?.await.map_err(anyhow::Error::from_boxed)
-    }
-
-    /// The Kubernetes client takes no stream as a body, so this one is put together from its parts.
-    fn send_stream(&self, request: Request<Body>) -> Result<BoxFuture<'static, Result<Response<Body>, BoxError>>> {
-        let transport = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
-            .build(self.config.rustls_https_connector()?);
-        let service = ServiceBuilder::new()
-            .layer(self.config.base_uri_layer())
-            .option_layer(self.config.auth_layer()?)
-            .layer(self.config.extra_headers_layer()?)
-            .map_err(BoxError::from)
-            .service(transport);
-        Ok(Box::pin(service.map_response(|response: Response<_>| response.map(Body::new)).oneshot(request)))
+        transport::send_stream(&self.config, request)?.await.map_err(anyhow::Error::from_boxed)
     }
 }
