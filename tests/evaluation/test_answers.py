@@ -93,6 +93,13 @@ def test_a_judge_scores_prose_and_a_second_run_calls_no_model(bench, model, judg
     assert (bench.summary()["tokens"], bench.summary()["judge_tokens"]) == (model.tokens(), judge.tokens())
 
 
+def test_a_personal_reference_is_not_sent_to_the_judge(bench, model, judge):
+    model.answer_in_sql()
+    rows = [{"question": QUESTION, "reference": "ana@example.org", "scoring": "judge"}]
+    assert verdicts(answer(bench, rows)) == ["unscored"]
+    assert judge.requests() == []
+
+
 def test_a_question_that_is_there_twice_has_its_tokens_counted_as_they_were_paid(bench, model):
     model.answer_in_sql()
     answer(bench, [{"question": QUESTION, "reference": reference} for reference in (12.5, 13.5)])

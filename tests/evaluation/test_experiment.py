@@ -24,6 +24,19 @@ def test_each_arms_tokens_are_what_the_provider_counted(bench, model):
     assert (summary["calls"], summary["tokens"]) == (len(model.paid), model.tokens())
 
 
+def test_the_arms_share_one_budget(bench, sonde, model):
+    model.answer_in_sql()
+    sonde.env["SONDE_LLM_BUDGET"] = "1"
+    assert "budget" in bench.error(*bench.design(datasets=bench.shops(2), until="propose"))
+    assert len(model.paid) == 1
+
+
+def test_a_model_for_one_step_may_not_override_the_arms_models(bench, sonde, model):
+    sonde.env["SONDE_LLM_STEPS"] = "write=large"
+    assert "SONDE_LLM_STEPS" in bench.error(*bench.design(datasets=bench.shops(2)))
+    assert model.requests() == []
+
+
 def test_arms_take_turns_and_each_repetition_calls_the_model_itself(bench, model):
     model.answer_in_sql()
     bench.experiment(datasets=bench.shops(2), repetitions=2, until="run")

@@ -33,7 +33,7 @@ def test_the_judge_is_asked_the_same_whatever_the_arm(bench, model, judge):
     result = bench.experiment(datasets=bench.shops(2), arms=arms, judge=True)
 
     prompts = [request["prompt"] for request in judge.paid]
-    assert prompts == prompts[:2] * 4
+    assert [prompts.count(prompt) for prompt in set(prompts)] == [4, 4]
     assert all(QUESTION in prompt and "-arm" not in prompt and "-writer" not in prompt for prompt in prompts)
     assert [arm["relevance"] for arm in result["arms"].values()] == [5, 5]
 
@@ -73,18 +73,32 @@ def test_judging_goes_on_where_it_stopped(bench, judge):
     assert len(judge.paid) == 3
 
 
-def test_another_judge_does_not_inherit_the_scores(bench, sonde, judge):
+def test_another_judge_neither_inherits_nor_overwrites_the_scores(bench, sonde, judge):
     judge.script("judge", SCORES, json.dumps(OF_QUESTION | {"relevance": 1}))
     log = bench.write_log(trial(attempts=[]))
     assert judged(bench, log)["relevance"] == 5
     sonde.env["SONDE_JUDGE_MODEL"] = "referee"
+    assert "holds the scores of umpire" in bench.error("eval", "judge", log)
+    assert bench.lines("trials_judged.jsonl")[0]["judgement"]["relevance"] == 5
+    (bench.folder / "trials_judged.jsonl").unlink()
     assert judged(bench, log)["relevance"] == 1
+
+
+def test_a_judge_is_sent_no_address_and_cannot_be_schema_only(bench, sonde, judge):
+    judge.script("judge", SCORES)
+    log = bench.write_log(trial(question="What did ana@example.org buy?"))
+    judged(bench, log)
+    assert judge.paid and all("What did [hidden] buy?" in request["prompt"] for request in judge.paid)
+    sonde.env["SONDE_JUDGE_SCHEMA_ONLY"] = "true"
+    assert "cannot be schema-only" in bench.error("eval", "judge", log)
 
 
 def test_what_cannot_be_scored_is_counted_and_is_no_score(bench, judge):
     odd = {"relevance": 9, "specificity": 2.5, "actionability": 1}
-    judge.script("judge", SCORES, "A fine question, 4 out of 5.", json.dumps(odd))
-    summary = judged(bench, bench.write_log(*(trial(attempts=[], dataset=name) for name in "abc")))
+    replies = {"First?": SCORES, "Second?": "A fine question, 4 out of 5.", "Third?": json.dumps(odd)}
+    for question, reply in replies.items():
+        judge.script("judge", reply, about=question)
+    summary = judged(bench, bench.write_log(*(trial(attempts=[], question=question) for question in replies)))
 
     assert [summary[name] for name in (*OF_QUESTION, "unscored")] == [5, 4, 2, 5]
     assert bench.lines("trials_judged.jsonl")[1]["judgement"] == dict.fromkeys(OF_QUESTION)

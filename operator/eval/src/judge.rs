@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use sonde_analyst::{json_in, object_schema, quoted};
 use sonde_llm::{Chat, Message, Request, Step, Unavailable};
+use sonde_protocol::masked;
 
 use crate::{Trial, Verdict};
 
@@ -20,7 +21,7 @@ pub async fn scores(
     tokens: &mut u64,
 ) -> Result<BTreeMap<&'static str, Option<u8>>, Unavailable> {
     let columns = trial.known_columns.iter().take(MAX_COLUMNS).map(|name| quoted(name)).join(", ");
-    let subject = format!("Columns: {columns}\nQuestion: {}", quoted(&trial.question));
+    let subject = format!("Columns: {columns}\nQuestion: {}", quoted(&masked(&trial.question)));
     let code = trial.attempts.last().filter(|attempt| attempt.language != "recipe");
     let rubrics = [
         (!trial.question.is_empty()).then(|| (include_str!("../prompts/question.md"), OF_QUESTION, subject.clone())),
@@ -28,7 +29,7 @@ pub async fn scores(
             (
                 include_str!("../prompts/code.md"),
                 OF_CODE,
-                format!("{subject}\nProgram in {}: {}", own.language, quoted(&own.program)),
+                format!("{subject}\nProgram in {}: {}", own.language, quoted(&masked(&own.program))),
             )
         }),
     ];
@@ -51,8 +52,16 @@ pub async fn agreement(
     judge: &impl Chat,
     tokens: &mut u64,
 ) -> Result<Verdict, Unavailable> {
-    let subject =
-        format!("Question: {}\nReference: {}\nAnswer: {}", quoted(question), quoted(reference), quoted(answer));
+    // Two different addresses would agree once they are masked.
+    if [reference, answer].into_iter().any(|text| masked(text) != text) {
+        return Ok(Verdict::Unscored);
+    }
+    let subject = format!(
+        "Question: {}\nReference: {}\nAnswer: {}",
+        quoted(&masked(question)),
+        quoted(reference),
+        quoted(answer)
+    );
     let reply =
         ask(include_str!("../prompts/answer.md"), subject, &json!({"agrees": {"type": "boolean"}}), judge, tokens)
             .await?;

@@ -18,16 +18,16 @@ impl Default for Budget {
     }
 }
 
-/// A model with a budget for the life of this process.
+/// A model with a budget for the life of this process. Models that share `spent` share the budget.
 pub struct Capped<M> {
     pub model: M,
     tokens: u64,
-    spent: AtomicU64,
+    spent: &'static AtomicU64,
 }
 
 impl<M> Capped<M> {
-    pub fn new(model: M, tokens: u64) -> Self {
-        Self { model, tokens, spent: AtomicU64::new(0) }
+    pub fn new(model: M, tokens: u64, spent: &'static AtomicU64) -> Self {
+        Self { model, tokens, spent }
     }
 }
 

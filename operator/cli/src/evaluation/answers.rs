@@ -101,12 +101,12 @@ pub async fn answer(
     let key = key_of(&(reference, &line, judge.map(|own| &own.model.settings.model)));
     let (verdict, tokens) = match (reference.verdict(&run).map(|own| (own, 0)).or_else(|| state.get(&key)), judge) {
         (Some(scored), _) => scored,
-        (None, None) => (Verdict::Unscored, 0),
-        (None, Some(judge)) => {
+        (None, Some(judge)) if run.insight.as_ref().is_none_or(|insight| !insight.is_personal) => {
             let (answer, mut tokens) = (line["answer"].as_str().unwrap_or_default(), 0);
             let verdict = judge::agreement(&entry.question, &reference.text, answer, &**judge, &mut tokens).await?;
             state.put(&key, &(verdict, tokens)).map(|()| (verdict, tokens))?
         }
+        (None, _) => (Verdict::Unscored, 0),
     };
     line["judge_tokens"] = tokens.into();
     (line["reference"], line["verdict"]) = (json!(reference), json!(verdict));

@@ -1,5 +1,7 @@
 //! The model that the environment names, and the flags for how it works.
 
+use std::sync::atomic::AtomicU64;
+
 use anyhow::{Context, Result, ensure};
 use sonde_llm::{Budget, Capped, Provider, Settings};
 use sonde_protocol::{Approach, Routing, Strategy};
@@ -37,20 +39,22 @@ impl ApproachFlags {
 pub type Model = std::sync::Arc<Capped<Provider>>;
 
 /// The variables that start with this name one model.
-#[derive(Clone, Copy)]
-pub struct Prefix(&'static str);
+pub struct Prefix {
+    text: &'static str,
+    tokens_spent: AtomicU64,
+}
 
-pub const ANALYST: Prefix = Prefix("SONDE_LLM");
-pub const JUDGE: Prefix = Prefix("SONDE_JUDGE");
+pub static ANALYST: Prefix = Prefix { text: "SONDE_LLM", tokens_spent: AtomicU64::new(0) };
+pub static JUDGE: Prefix = Prefix { text: "SONDE_JUDGE", tokens_spent: AtomicU64::new(0) };
 
 impl Prefix {
-    fn variable<T>(self, name: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
-        let name = format!("{}_{name}", self.0);
+    fn variable<T>(&self, name: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+        let name = format!("{}_{name}", self.text);
         std::env::var(&name).ok().filter(|value| !value.is_empty()).map(|value| parse(&value)).transpose().context(name)
     }
 
     /// `name` stands in for the environment's model.
-    pub fn model(self, name: Option<&str>) -> Result<Option<Model>> {
+    pub fn model(&'static self, name: Option<&str>) -> Result<Option<Model>> {
         let (preset, url, model) = (
             self.variable("PRESET", named)?,
             self.variable("URL", named)?,
@@ -59,7 +63,7 @@ impl Prefix {
         ensure!(
             (preset.is_some() || url.is_some()) == model.is_some(),
             "set both {0}_URL (or {0}_PRESET) and {0}_MODEL, or neither",
-            self.0
+            self.text
         );
         let Some(model) = model else { return Ok(None) };
         let steps = |list: &str| {
@@ -74,18 +78,23 @@ impl Prefix {
             model,
             steps: self.variable("STEPS", steps)?.unwrap_or_default(),
             schema_only: self.variable("SCHEMA_ONLY", |text| Ok(text.parse()?))?.unwrap_or_default(),
-            api_key_env: Some(format!("{}_API_KEY", self.0)),
+            api_key_env: Some(format!("{}_API_KEY", self.text)),
             max_tokens: self
                 .variable("MAX_TOKENS", |text| Ok(text.parse()?))?
                 .unwrap_or(Settings::default().max_tokens),
             token_cap_field: self.variable("TOKEN_CAP_FIELD", named)?,
             ..Settings::default()
         };
+        ensure!(
+            name.is_none() || settings.steps.is_empty(),
+            "{}_STEPS would override the model of an arm; unset it",
+            self.text
+        );
         let budget = self.variable("BUDGET", |text| Ok(text.parse()?))?.unwrap_or(Budget::default().dataset);
-        Ok(Some(Capped::new(Provider::new(settings)?, budget).into()))
+        Ok(Some(Capped::new(Provider::new(settings)?, budget, &self.tokens_spent).into()))
     }
 
-    pub fn required(self, name: Option<&str>) -> Result<Model> {
-        self.model(name)?.with_context(|| format!("this needs a model: set {0}_URL and {0}_MODEL", self.0))
+    pub fn required(&'static self, name: Option<&str>) -> Result<Model> {
+        self.model(name)?.with_context(|| format!("this needs a model: set {0}_URL and {0}_MODEL", self.text))
     }
 }
