@@ -12,6 +12,7 @@ SURROUNDED = {
     "hundreds of comments": [*["# gauge 7, upstream"] * 300, HEADER, *ROWS],
     "a long preamble from a spreadsheet": [*[f"Remark {line},," for line in range(60)], HEADER, *ROWS],
     "a comment as wide as the table": ["# Site: Oslo, Viken, Norway", HEADER, *ROWS],
+    "a sentence as wide as the table": ["# Measured in Oslo, Viken, Norway", HEADER, *ROWS],
     "a title with a date": ["Report,2024-01-01,", HEADER, *ROWS],
     "account details": ["Account,123,EUR", "From,2024-01-01,", "", HEADER, *ROWS],
     "units": [HEADER, ",pieces,kg", *ROWS],
@@ -143,3 +144,9 @@ def test_a_null_object_adds_no_column(sonde):
 
 def test_rows_that_start_like_comments_are_kept(sonde):
     assert sonde.read(lines(*[f"# {row},{row},1.5" for row in range(100)], "last,7,2.5", "end,8,2.5")).rows == 102
+
+
+@pytest.mark.parametrize("first", ["# time", "#"])
+def test_a_header_that_is_a_comment_is_not_replaced_by_its_units(sonde, first):
+    table = sonde.read(lines(f"{first},mass,pressure", "s,kg,hPa", *[f"{row},{row}.5,990" for row in range(9)]))
+    assert (table.names[1:], table.rows) == (["mass", "pressure"], 9)

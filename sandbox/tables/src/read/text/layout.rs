@@ -117,6 +117,12 @@ fn are_rows(head: &Records, lines: usize) -> bool {
     head.iter().take(lines + 1).all(has_figures) && head.iter().take(lines + 1).map(Record::len).all_equal()
 }
 
+/// As the comment `# time,mass` does, which is a header, and `# Site: Oslo, Norway` does not.
+fn starts_with_name(comment: Record) -> bool {
+    let first = String::from_utf8_lossy(comment.raw(0));
+    !first.contains([':', '=']) && first.trim_start_matches('#').split_whitespace().count() <= 2
+}
+
 /// What the rows near the top have in common.
 struct Body {
     width: usize,
@@ -213,8 +219,11 @@ impl Body {
             spanning.or_else(|| (near.len()..top.len()).find(|&index| leads_data(index))).unwrap_or(first_filled);
         // A comment such as `# Site: Oslo, Norway` can be as wide as the table.
         let below_comments = (header..top.len()).find(|&index| !top[index].is_comment() && !top[index].is_blank());
-        header =
-            below_comments.filter(|&index| leads_data(index) && top[index].filled() >= self.used).unwrap_or(header);
+        if let Some(below) = below_comments.filter(|&index| leads_data(index) && top[index].filled() >= self.used)
+            && !(below == header + 1 && names_numbers(header) && starts_with_name(top[header]))
+        {
+            header = below;
+        }
         let is_set_apart = |index: usize| {
             top[index - 1].is_blank()
                 || typed > 1 && !names_numbers(header) && top[header].filled() < top[index].filled()
