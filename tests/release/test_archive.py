@@ -53,14 +53,17 @@ def newcomer(archive):
 
 def test_it_holds_one_folder_with_the_binary_its_links_and_its_papers(archive):
     with tarfile.open(archive) as opened:
-        links = {Path(member.name): member.linkname for member in opened if not member.isdir()}
-    assert {path.parent.name for path in links} == {archive.name.removesuffix(".tar.gz")}
-    assert {path.name: link for path, link in links.items()} == {
+        links = {Path(member.name).parts[:2]: member.linkname for member in opened if not member.isdir()}
+    assert {folder for folder, _ in links} == {archive.name.removesuffix(".tar.gz")}
+    assert {name: link for (_, name), link in links.items()} == {
         "sonde": "",
         "kubectl-sonde": "sonde",
         "kubectl_complete-sonde": "sonde",
         "LICENSE": "",
         "README.md": "",
+        "CHANGELOG.md": "",
+        "docs": "",
+        "examples": "",
         "THIRD-PARTY-LICENSES.txt": "",
     }
 

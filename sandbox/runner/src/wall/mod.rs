@@ -27,3 +27,19 @@ pub struct Usage {
     /// Files that it keeps open after deleting them take space that no listing shows.
     pub unnamed_bytes: u64,
 }
+
+/// Linux builds this too, so that a change which would break the other systems shows at once.
+#[cfg(all(test, target_os = "linux"))]
+mod absent;
+
+#[cfg(all(test, target_os = "linux"))]
+#[test]
+fn without_a_wall_python_is_refused_with_the_reason() {
+    // An array of two functions compiles only if their signatures agree.
+    std::hint::black_box((
+        [confine, absent::confine],
+        [hide_from_children, absent::hide_from_children],
+        [usage, absent::usage],
+    ));
+    assert!(absent::require_file_rules().unwrap_err().to_string().contains("only on Linux"));
+}
