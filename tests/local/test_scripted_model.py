@@ -62,6 +62,14 @@ def test_a_busy_model_is_asked_again_without_costing_an_attempt(sonde, orders, m
     assert reasons(sonde.ask()) == ["Succeeded"]
 
 
+def test_a_result_whose_prompt_is_too_long_to_word_is_listed_and_awaits_nothing(sonde, orders, model):
+    model.script("write", RIGHT)
+    model.script("conclude", 413)
+    done = sonde("ask", "orders.csv", QUESTION)
+    assert "mean" in done.stdout and "warning" not in done.stderr
+    assert model.steps() == ["route", "write", "conclude"]
+
+
 def test_a_refused_key_is_reported_and_not_shown(sonde, orders, model):
     model.script("write", 401)
     done = sonde("ask", "orders.csv", QUESTION, check=False)

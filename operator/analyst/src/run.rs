@@ -29,6 +29,8 @@ pub struct Run {
     /// Why no further program can be written. Beside an insight, why the model has not worded that yet.
     pub halt: Option<Failure>,
     pub calls: Vec<Call>,
+    /// How many of the calls are in the trial log, so that a run which ends twice shows each once.
+    pub logged_calls: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,15 +56,17 @@ impl Call {
     const TRIES: usize = 2;
 
     pub(crate) async fn make(model: &impl Chat, request: Request, calls: &mut Vec<Self>) -> Result<Reply, Failure> {
-        let reply = model.complete(&request).await.map_err(|cause| {
-            let is_budget = matches!(cause, Unavailable::Budget { .. });
-            Failure::new(if is_budget { Reason::BudgetSpent } else { Reason::ModelUnavailable }, cause.to_string())
-        })?;
+        Self::send(model, request, calls).await.map_err(|cause| outage(&cause))
+    }
+
+    async fn send(model: &impl Chat, request: Request, calls: &mut Vec<Self>) -> Result<Reply, Unavailable> {
+        let reply = model.complete(&request).await?;
         calls.push(Self { request, reply: reply.clone() });
         Ok(reply)
     }
 
-    /// Asks once more, with the objection, after a reply that does not pass. Then it gives up.
+    /// Asks once more, with the objection, after a reply that does not pass. Then it gives up, as it does at once
+    /// if the prompt is refused.
     pub(crate) async fn until<T>(
         model: &impl Chat,
         step: Step,
@@ -73,7 +77,10 @@ impl Call {
     ) -> Result<Option<T>, Failure> {
         for _ in 0..Self::TRIES {
             let request = Request { step, messages: messages.clone(), schema: Some(schema.clone()) };
-            let reply = Self::make(model, request, calls).await?;
+            let reply = match Self::send(model, request, calls).await {
+                Err(Unavailable::Refused(_)) => break,
+                sent => sent.map_err(|cause| outage(&cause))?,
+            };
             match passes(&reply.text) {
                 Ok(passed) => return Ok(Some(passed)),
                 Err(objection) => {
@@ -83,6 +90,11 @@ impl Call {
         }
         Ok(None)
     }
+}
+
+fn outage(cause: &Unavailable) -> Failure {
+    let is_budget = matches!(cause, Unavailable::Budget { .. });
+    Failure::new(if is_budget { Reason::BudgetSpent } else { Reason::ModelUnavailable }, cause.to_string())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,6 +123,7 @@ impl Run {
             insight: None,
             halt: None,
             calls: Vec::new(),
+            logged_calls: 0,
         }
     }
 

@@ -64,6 +64,9 @@ pub struct Reply {
 pub enum Unavailable {
     #[error("{0}")]
     Fault(String),
+    /// For this request's length or content, so a later try would fare no better.
+    #[error("{0}")]
+    Refused(String),
     #[error("{whose} has spent its budget of {tokens} tokens")]
     Budget { whose: &'static str, tokens: u64 },
 }

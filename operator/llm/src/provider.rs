@@ -99,7 +99,11 @@ impl Chat for Provider {
             let most = if fault.status.is_some() { MAX_RETRIES } else { 2 };
             if !fault.is_passing || retries >= most || wait > MAX_WAIT {
                 let cause: String = self.without_key(&fault.message).chars().take(400).collect();
-                return Err(Unavailable::Fault(format!("the model {model} is unavailable: {cause}")));
+                return Err(if fault.is_about_prompt() {
+                    Unavailable::Refused(format!("the model {model} refused the prompt: {cause}"))
+                } else {
+                    Unavailable::Fault(format!("the model {model} is unavailable: {cause}"))
+                });
             }
             retries += 1;
             tokio::time::sleep(wait).await;

@@ -77,12 +77,32 @@ fn parse(status: u64, bytes: &[u8]) -> Result<Reply, Fault> {
     })
 }
 
-fn without_reasoning(text: &str) -> &str {
-    match text.rsplit_once("</think>") {
-        Some((_, answer)) => answer,
-        None if text.trim_start().starts_with("<think>") => "",
-        None => text,
+impl Fault {
+    /// A bad key or model name can be a 400 too, so only the words tell.
+    pub fn is_about_prompt(&self) -> bool {
+        const SIGNS: [&str; 6] =
+            ["context", "too long", "reduce the length", "token count", "content management", "content filter"];
+        let message = self.message.to_lowercase();
+        match self.status {
+            Some(400 | 422) => SIGNS.iter().any(|sign| message.contains(sign)),
+            status => status == Some(413),
+        }
     }
+}
+
+/// Some servers open the reasoning in the prompt, so only its end shows. A program about a model's transcripts
+/// has that tag too, but in a block of code.
+fn without_reasoning(text: &str) -> &str {
+    const END: &str = "</think>";
+    let (is_opened, mut is_in_code, mut read) = (text.trim_start().starts_with("<think>"), false, 0);
+    for part in text.split_inclusive(END).filter(|part| part.ends_with(END)) {
+        is_in_code ^= part.matches("```").count() % 2 == 1;
+        read += part.len();
+        if !is_in_code {
+            return &text[read..];
+        }
+    }
+    if is_opened { text.split_once(END).map_or("", |(_, answer)| answer) } else { text }
 }
 
 fn retry_after(headers: &HeaderMap, now: DateTime<Utc>) -> Option<Duration> {
@@ -112,7 +132,8 @@ mod tests {
         let fault = parsed(200, &json!({"error": {"code": 429, "message": "slow down"}})).unwrap_err();
         assert!(fault.is_passing && fault.message.contains("slow down"));
         let fault = parsed(400, &json!([{"error": {"code": 400, "message": "bad key"}}])).unwrap_err();
-        assert!(!fault.is_passing && fault.message.contains("bad key"));
+        assert!(!fault.is_passing && !fault.is_about_prompt() && fault.message.contains("bad key"));
+        assert!(parsed(400, &json!({"error": "the request exceeds the context size"})).unwrap_err().is_about_prompt());
         assert!(parse(200, b"<html>").is_err());
     }
 
@@ -121,6 +142,12 @@ mod tests {
         let said = |content: Value| parsed(200, &json!({"choices": [{"message": {"content": content}}]})).unwrap().text;
         assert_eq!(said(json!("<think>hm</think> 4")), "4");
         assert_eq!(said(json!("<think>hm, but")), "");
+        assert_eq!(said(json!("hm</think>4")), "4");
+        assert_eq!(said(json!("<think>hm ```py</think>4")), "4");
+        let program = "```python\nresult = df['reply'].str.contains('</think>').sum()\n```";
+        for reasoning in ["", "<think>hm</think>", &format!("<think>{program}</think>"), "hm\n</think>\n\n"] {
+            assert_eq!(said(json!(format!("{reasoning}{program}"))), program, "{reasoning}");
+        }
         assert_eq!(said(json!([{"type": "text", "text": "4"}])), "4");
         assert_eq!(said(Value::Null), "");
         assert_eq!(parsed(200, &json!({})).unwrap(), Reply::default());
@@ -167,7 +194,8 @@ mod tests {
             let reply = parse(status, &bytes[..bytes.len() - lost_bytes]);
             prop_assert_eq!(reply.is_ok(), status == 200 && error.is_none() && lost_bytes == 0);
             if let Ok(reply) = reply {
-                prop_assert!(!reply.text.contains("</think>"));
+                prop_assert!(content.as_str().is_none_or(|whole| whole.trim_end().ends_with(&reply.text)));
+                prop_assert!(!reply.text.starts_with("<think>") || content.to_string().contains("</think>"));
                 prop_assert!(reply.tokens() <= 2 * u64::from(u32::MAX));
             }
         }

@@ -49,7 +49,13 @@ impl Record {
         let index: Vec<String> = query.bind(&self.id).fetch_all(&self.pool).await?;
         let entries = stream::iter(index).map(move |key| {
             let (path, artifacts) = (self.trial_folder(&key) + "/trial.json", artifacts.clone());
-            async move { artifacts.read(path).await }
+            async move {
+                let entry = artifacts.read(path.clone()).await?;
+                if entry.is_none() {
+                    tracing::warn!("a trial log is exported without {path}, which is not in storage");
+                }
+                Ok(entry)
+            }
         });
         let mut overhead = Vec::new();
         let mut line = move |entry: Option<Vec<u8>>| {

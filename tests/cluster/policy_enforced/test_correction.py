@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests import manifests, tables
@@ -82,3 +84,35 @@ def test_an_answer_that_an_outage_left_plain_is_worded_when_the_model_is_back(cl
     namespace.wait_for_answers("plants", 1)
     wait_until(lambda: namespace.report("plants").finding(text)["summary"] == words, "the report to have the words")
     assert namespace.job_counts()["attempt"] == 1
+
+
+def test_the_report_gets_the_late_wording_of_an_answer_that_misses_its_expectation(cluster, model):
+    namespace, text, words = cluster.namespace("wording"), "How many pots were filled?", "We filled 300 pots."
+    model.script("conclude", 401, conclusion("We filled {n} pots."), about=text)
+    expect = [{"rule": "facts.n > 1000", "warnOnly": True}]
+    question = manifests.question(
+        "asked", "plants", text, program={"sql": "SELECT count(*) AS n FROM data"}, expect=expect
+    )
+    namespace.apply(*manifests.csv_dataset("plants", tables.plants(), model="scripted"), question)
+
+    namespace.wait_for_answers("plants", 1)
+    wait_until(lambda: namespace.report("plants").finding(text)["summary"] == words, "the report to have the words")
+    assert len(model.requests("conclude", about=text)) == 2
+    missed = condition(namespace.get("srq/asked"))
+    assert missed["reason"] == "ExpectationMissed" and "plain facts" not in missed["message"]
+
+
+def test_a_run_that_ends_twice_has_each_call_in_the_trial_log_once(cluster, model, upgrade):
+    upgrade(jobs={"defaults": {"timeoutSeconds": 1}})
+    namespace, text = cluster.namespace("twice"), "How many plants are there, in due course?"
+    model.script("write", program("import time\ntime.sleep(3)\nresult = {'n': len(df)}"), about=text)
+    model.script("conclude", conclusion("There are {n}."), about=text)
+    question = manifests.question("asked", "plants", text, maxAttempts=1)
+    namespace.apply(*manifests.csv_dataset("plants", tables.plants(), model="scripted"), question)
+    namespace.wait_for(having_reason("Timeout"), "researchquestion/asked")
+
+    upgrade()
+    namespace.wait_for_answers("plants", 1)
+    trials = map(json.loads, namespace.sonde("trials", "plants").stdout.splitlines())
+    steps = [[call["request"]["step"] for call in trial["calls"]] for trial in trials]
+    assert steps == [["route", "write"], ["conclude"]]

@@ -122,3 +122,16 @@ def test_a_run_that_met_the_default_limit_goes_on_when_that_is_raised(cluster, u
     assert namespace.job_counts() == {"source": 1, "attempt": 2}
     trials = map(json.loads, namespace.sonde("trials", "plants").stdout.splitlines())
     assert [trial["status"] for trial in trials] == ["failed", "succeeded"]
+
+
+def test_a_follow_up_is_redone_when_the_run_before_it_goes_on(cluster, upgrade):
+    upgrade(jobs={"defaults": {"timeoutSeconds": 2}})
+    namespace, slow = cluster.namespace("recovery"), {"python": "import time\ntime.sleep(3)\nresult = len(df)"}
+    first = manifests.question("first", "plants", "How many are there?", program=slow)
+    second = manifests.question("second", "plants", "And again?", program=COUNT, followUp={"name": "first"})
+    namespace.apply(*manifests.csv_dataset("plants", PLANTS, model="none"), first, second)
+    after_failure = namespace.wait_for(is_ready, "researchquestion/second")["researchquestion/second"]["status"]
+
+    upgrade()
+    after_answer = namespace.wait_for_answers("plants", 2)["researchquestion/second"]["status"]
+    assert after_answer["record"] != after_failure["record"]

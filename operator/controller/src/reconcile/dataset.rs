@@ -180,7 +180,7 @@ fn tally(
             question,
             dataset,
             revision,
-            follow_up::earlier(question, revision, context).ok()?.as_deref(),
+            follow_up::earlier(question, revision, context).ok()?.as_ref(),
         ))
     };
     let live = || existing.iter().filter(|question| question.metadata.deletion_timestamp.is_none());

@@ -1,6 +1,7 @@
 //! Holds a question's answer against its `spec.expect`.
 
 use anyhow::{Context as _, Result};
+use itertools::Itertools;
 use kube::ResourceExt;
 use sonde_analyst::{Run, check_expectations};
 use sonde_crds::{Phase, QuestionStatus, ResearchQuestion, Verdict};
@@ -27,7 +28,11 @@ pub async fn judge(
         settlement(question).filter(|(verdict, _, own)| own.as_ref() == Some(&key) && is_about_answer(verdict))
     {
         status.missed_expectations = question.status.iter().flat_map(|own| own.missed_expectations.clone()).collect();
-        return Ok(if verdict.reason == Reason::Succeeded { of_run } else { verdict });
+        return Ok(match verdict.reason {
+            Reason::Succeeded => of_run,
+            Reason::ExpectationMissed => missed(verdict.phase, &status.missed_expectations, &of_run),
+            _ => verdict,
+        });
     }
     // Status has only some of the facts, or none.
     let (namespace, dataset) = (question.namespace().unwrap_or_default(), &question.spec.dataset_ref.name);
@@ -50,5 +55,11 @@ pub async fn judge(
     notices::give(notice, question, &record, context).await?;
     let phase = if misses.stalls { Phase::Stalled } else { Phase::Ready };
     status.missed_expectations = misses.messages;
-    Ok(Verdict { phase, reason: Reason::ExpectationMissed, message: status.missed_expectations.join("; ") })
+    Ok(missed(phase, &status.missed_expectations, &of_run))
+}
+
+/// It also says if the answer awaits its wording, so that the report is built again when that comes.
+fn missed(phase: Phase, misses: &[String], of_run: &Verdict) -> Verdict {
+    let unworded = of_run.reason.awaits_model().then_some(&of_run.message);
+    Verdict { phase, reason: Reason::ExpectationMissed, message: misses.iter().chain(unworded).join("; ") }
 }

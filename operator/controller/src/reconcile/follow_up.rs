@@ -1,6 +1,7 @@
 //! Finds the run that a follow-up continues.
 
 use kube::ResourceExt;
+use serde::Serialize;
 use sonde_crds::{Phase, ResearchQuestion, Verdict};
 use sonde_protocol::Reason;
 
@@ -9,8 +10,15 @@ use crate::context::Context;
 
 const MAX_CHAIN: usize = 1000;
 
-/// The record of the earlier question's run on `revision`, or why this question must wait.
-pub fn earlier(question: &ResearchQuestion, revision: &str, context: &Context) -> Result<Option<String>, Verdict> {
+#[derive(Serialize)]
+pub struct Earlier {
+    pub record: String,
+    /// Such a run goes on in the same record when its limit is raised, and its follow-up must then be redone.
+    is_past_limit: bool,
+}
+
+/// The earlier question's run on `revision`, or why this question must wait.
+pub fn earlier(question: &ResearchQuestion, revision: &str, context: &Context) -> Result<Option<Earlier>, Verdict> {
     let Some(name) = question.spec.follow_up.as_ref().map(|earlier| &earlier.name) else { return Ok(None) };
     let find = |name: &str| context.caches.questions.get(&question.namespace().unwrap_or_default(), name);
     let earlier =
@@ -28,7 +36,7 @@ pub fn earlier(question: &ResearchQuestion, revision: &str, context: &Context) -
     let settled = settlement(&earlier).filter(|(verdict, own, _)| own == revision && has_ended(verdict));
     let waiting = || Verdict::working(Reason::Queued, format!("waiting for the answer to ResearchQuestion {name:?}"));
     let (verdict, _, record) = settled.ok_or_else(waiting)?;
-    record.map(Some).ok_or_else(|| {
+    record.map(|record| Some(Earlier { record, is_past_limit: verdict.reason.is_past_limit() })).ok_or_else(|| {
         Verdict::stalled(verdict.reason, format!("ResearchQuestion {name:?}, which this one follows, could not start"))
     })
 }

@@ -8,8 +8,9 @@ use sonde_crds::{AnalysisRun, Dataset, JobLimits, ResearchQuestion, RunStatus, V
 use sonde_protocol::{Limits, Reason, key_of};
 use sonde_store::{Kind as Stored, Record};
 
+use super::follow_up::{self, Earlier};
 use super::readiness::waiting;
-use super::{Readiness, follow_up, generated};
+use super::{Readiness, generated};
 use crate::context::Context;
 use crate::revision::{Revision, question_of};
 use crate::wake::Owner;
@@ -24,8 +25,7 @@ pub struct Inputs {
     name: String,
     pub question: Arc<ResearchQuestion>,
     max_attempts: u8,
-    /// The record of the run that it follows.
-    earlier: Option<String>,
+    earlier: Option<Earlier>,
     pub limits: Limits,
 }
 
@@ -38,7 +38,7 @@ pub fn record_key(
     question: &ResearchQuestion,
     dataset: &Dataset,
     revision: &str,
-    earlier: Option<&str>,
+    earlier: Option<&Earlier>,
 ) -> String {
     let approach = question.spec.program.is_none().then_some(dataset.spec.analyst);
     let effort = (run.spec.max_attempts, asked_limits(run, question, dataset));
@@ -74,7 +74,7 @@ impl Inputs {
             limits: jobs::limits(&asked_limits(run, &question, &dataset), &owner.namespace, context)?,
             name: owner.name.clone(),
             max_attempts: run.spec.max_attempts,
-            key: record_key(run, &question, &dataset, &revision, earlier.as_deref()),
+            key: record_key(run, &question, &dataset, &revision, earlier.as_ref()),
             earlier,
             dataset,
             revision,
@@ -85,7 +85,8 @@ impl Inputs {
     pub async fn begin(&self, revision: &Revision, record: &Record) -> Result<Run> {
         let mut run = Run::new(generated::asked_by(&self.question, record).await?, self.max_attempts);
         if let Some(earlier) = &self.earlier {
-            run.earlier = record.get::<Run>(Stored::Run, earlier).await?.map(|run| run.turns()).unwrap_or_default();
+            run.earlier =
+                record.get::<Run>(Stored::Run, &earlier.record).await?.map(|run| run.turns()).unwrap_or_default();
         }
         if let Some(key) = self.method_key(&run, revision)
             && let Some(method) = record.get(Stored::Method, &key).await?

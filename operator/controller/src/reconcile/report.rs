@@ -15,9 +15,10 @@ use sonde_report::{Asked, Author, Report, Work};
 use sonde_store::{Kind, LATEST, Record, ReportIndex};
 use tokio::sync::Semaphore;
 
+use super::generated;
 use super::ingest::Current;
 use crate::context::Context;
-use crate::revision::{author_of, question_of, setting_of};
+use crate::revision::{author_of, setting_of};
 use crate::wake::{self, Owner};
 
 /// A report is made in memory, and anyone may ask any number of questions.
@@ -46,8 +47,9 @@ impl Edition<'_> {
     /// Returns the report's revision.
     pub async fn publish(&self, narrative: &Narrative) -> Result<String> {
         let Self { dataset, current, plan, settled, context } = *self;
-        let answers =
-            settled.iter().map(|own| (&own.question.spec.question, &own.record, own.verdict.reason, own.missed()));
+        let answers = settled.iter().map(|own| {
+            (&own.question.spec.question, &own.record, own.verdict.reason, &own.verdict.message, own.missed())
+        });
         let revision =
             key_of(&(&current.key, answers.collect::<Vec<_>>(), &plan.shortfall, &current.history, &narrative.text));
         let last = current.record.report().await?;
@@ -142,7 +144,10 @@ impl Settled {
         };
         Ok(Asked {
             author: author_of(question),
-            run: stored.unwrap_or_else(|| Run::new(question_of(&question.spec), 0)),
+            run: match stored {
+                Some(run) => run,
+                None => Run::new(generated::asked_by(question, record).await?, 0),
+            },
             failure: (verdict.phase == Phase::Stalled).then(|| Failure::new(verdict.reason, &verdict.message)),
             missed: self.missed().to_vec(),
             resource: question.status.as_ref().and_then(|status| Some(status.run_ref.as_ref()?.name.clone())),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use kube::ResourceExt;
 use sonde_analyst::{Next, Run};
-use sonde_crds::{AnalysisRun, Verdict};
+use sonde_crds::{AnalysisRun, Phase, Verdict};
 use sonde_llm::Provider;
 use sonde_protocol::{Failure, Reason, head, key_of};
 use sonde_report::Trial;
@@ -37,13 +37,15 @@ impl Work<'_> {
             self.reopen_last_attempt().await?;
         }
         let mut has_changed = false;
-        let standing = loop {
+        let standing: Standing = loop {
             let has_ended = match self.run.next() {
                 Next::Failed(failure) => !failure.reason.awaits_model(),
                 next => matches!(next, Next::Answered(_)),
             };
             match self.run.next() {
-                _ if !has_ended && self.resource.spec.cancel => break self.cancel().await?,
+                _ if !has_ended && self.resource.spec.cancel => {
+                    break Verdict::stalled(Reason::Cancelled, "the run was cancelled").into();
+                }
                 _ if !has_ended && self.inputs.dataset.spec.suspend => break Standing::suspended(),
                 Next::Route | Next::Write | Next::Conclude(_)
                     if self.revision.model.is_some() && self.run.wants_model() =>
@@ -66,8 +68,6 @@ impl Work<'_> {
                     if let Some(outage) = &self.run.halt {
                         break self.await_wording(outage.reason);
                     }
-                    self.context.thoughts.forget(&self.owner);
-                    self.log(&self.run).await?;
                     let is_shown = self.context.settings.answers_in_status;
                     break Verdict::ready(if is_shown {
                         head(&insight.summary.to_string(), 300)
@@ -80,6 +80,10 @@ impl Work<'_> {
             }
             has_changed = true;
         };
+        if standing.verdict.phase != Phase::Reconciling && !standing.verdict.reason.awaits_model() {
+            self.context.thoughts.forget(&self.owner);
+            has_changed |= self.log(&standing.verdict).await?;
+        }
         self.save(has_changed).await?;
         Ok(standing)
     }
@@ -106,15 +110,24 @@ impl Work<'_> {
         }
     }
 
-    async fn log(&self, run: &Run) -> Result<()> {
+    /// Returns whether that has changed the record. A cancel ends the run in the log alone, so that it goes on if
+    /// `cancel` is taken back.
+    async fn log(&mut self, verdict: &Verdict) -> Result<bool> {
+        let mut run = self.run.clone();
+        run.calls.drain(..run.logged_calls.min(run.calls.len()));
+        if verdict.reason == Reason::Cancelled {
+            run.halt = Some(Failure::new(verdict.reason, &verdict.message));
+        }
         let (dataset, name) = (&self.inputs.dataset, self.inputs.dataset.name_any());
         let trial = Trial::of(
-            run,
+            &run,
             author_of(&self.inputs.question),
             setting_of(&name, &dataset.spec),
             &self.revision.snapshot.profile,
         );
-        self.record.log_trial(&self.trial_key(run), &trial, &self.context.artifacts).await
+        self.record.log_trial(&self.trial_key(&run), &trial, &self.context.artifacts).await?;
+        self.run.logged_calls = self.run.calls.len();
+        Ok(!run.calls.is_empty())
     }
 
     fn trial_key(&self, run: &Run) -> String {
@@ -123,23 +136,9 @@ impl Work<'_> {
         key_of(&(&self.inputs.key, read_at, &run.halt, run.attempts.last().and_then(sonde_analyst::Attempt::failure)))
     }
 
-    /// The record is not halted, so that the run goes on if `cancel` is taken back.
-    async fn cancel(&self) -> Result<Standing> {
-        let failure = Failure::new(Reason::Cancelled, "the run was cancelled");
-        self.context.thoughts.forget(&self.owner);
-        self.log(&Run { halt: Some(failure.clone()), ..self.run.clone() }).await?;
-        Ok(Verdict::from(&failure).into())
-    }
-
     async fn stall(&self, failure: &Failure) -> Result<Standing> {
         self.dismiss_early_job().await?;
-        let look_again = if failure.reason.awaits_model() {
-            self.think_aside()
-        } else {
-            self.context.thoughts.forget(&self.owner);
-            self.log(&self.run).await?;
-            None
-        };
+        let look_again = if failure.reason.awaits_model() { self.think_aside() } else { None };
         let message = format!("{}\n{}", failure.message, failure.traceback);
         Ok(Standing { look_again, ..Verdict::stalled(failure.reason, message.trim_end()).into() })
     }
