@@ -82,13 +82,15 @@ class _Suspender(_Files):
 
 
 class _Proxy(_Files):
-    """It tunnels only to the addresses in its folder's file `allowed`."""
+    """It tunnels only to the addresses in its folder's file `allowed`. One written `A=B` leads to B."""
 
     def do_CONNECT(self):
         self.note(target=self.path)
-        if self.path not in Path(self.directory, "allowed").read_text().split():
+        entries = [entry.split("=") for entry in Path(self.directory, "allowed").read_text().split()]
+        routes = {ends[0]: ends[-1] for ends in entries}
+        if self.path not in routes:
             return self.answer(403, {})
-        host, _, port = self.path.rpartition(":")
+        host, _, port = routes[self.path].rpartition(":")
         with socket.create_connection((host, int(port))) as upstream, contextlib.suppress(ConnectionError):
             self.send_response(200)
             self.end_headers()

@@ -10,8 +10,9 @@ import yaml
 
 from tests import tables
 from tests.cluster.api import HANDSHAKE, names, new_token, next_change, resets, service
-from tests.cluster.cluster import ENTER
+from tests.cluster.cluster import ENTER, NODE
 from tests.cluster.namespace import is_ready
+from tests.cluster.servers import serve
 from tests.processes import background, free_port, run, wait_until
 from tests.reports import Report
 
@@ -97,6 +98,20 @@ def test_an_upload_that_waits_leaves_a_ready_dataset_named_after_the_file(sonde)
     assert is_ready(dataset), dataset["status"]
     assert dataset["spec"]["source"].keys() == {"upload"}
     assert (dataset["spec"]["questions"]["count"], dataset["status"]["snapshot"]["rows"]) == (2, 600)
+
+
+def test_an_upload_goes_through_the_kubeconfigs_proxy_and_never_round_it(sonde, tmp_path):
+    config = json.loads((sonde.folder / "home").read_text())
+    place = config["clusters"][0]["cluster"]
+    tables.plants().to_csv(sonde.folder / "proxied.csv", index=False)
+    with serve("proxy", tmp_path, "127.0.0.1", free_port(), ENTER) as proxy:
+        # Only the proxy knows this port, so that a direct connection fails.
+        real, place["server"] = urlsplit(place["server"]).netloc, f"https://{NODE}:{free_port()}"
+        (tmp_path / "allowed").write_text(f"{urlsplit(place['server']).netloc}={real}")
+        place["proxy-url"] = proxy.url
+        (sonde.folder / "proxied").write_text(json.dumps(config))
+        sonde("upload", "proxied.csv", "--questions", 0, "--wait", kubeconfig="proxied")
+    assert sonde.namespace.get("sds/proxied")["status"]["snapshot"]["rows"] == len(tables.plants())
 
 
 def test_uploading_under_the_same_name_points_the_dataset_at_the_new_file(sonde):
