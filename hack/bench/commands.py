@@ -1,6 +1,7 @@
 """Times each command that needs no cluster, beside a peer that does the same job on the same file."""
 
 import itertools
+import json
 import os
 import sys
 import tempfile
@@ -55,9 +56,9 @@ def matches(table: Readings, folder: Path, model: str) -> Iterator[Match]:
     }
     for feature, question in QUESTIONS.items():
         yield Match(feature, sonde("ask", file, *question.flags(folder)), peers[feature])
+    with_model = ["env", f"SONDE_LLM_URL={model}", "SONDE_LLM_MODEL=scripted"]
     for feature, is_follow_up in MODEL_FEATURES.items():
         ask = sonde("ask", file, for_model(50, is_follow_up=is_follow_up).text, "--conversation", folder / "talk.json")
-        with_model = ["env", f"SONDE_LLM_URL={model}", "SONDE_LLM_MODEL=scripted"]
         yield Match(feature, [*with_model, *ask], duckdb(file, Model.program))
     export = sonde("ask", file, *EXPORT.flags(folder), "--whole-table", "whole.csv")
     yield Match("The whole table as CSV", export, duckdb(file, f"COPY ({EXPORT.program}) TO 'whole.csv'"))
@@ -68,6 +69,17 @@ def matches(table: Readings, folder: Path, model: str) -> Iterator[Match]:
     parse = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
     parser = ("Python's json", [sys.executable, "-c", parse, str(log)])
     yield Match(f"`eval trials`, {runs:,} runs", sonde("eval", "trials", log, "--json"), parser)
+    with_judge = ["env", f"SONDE_JUDGE_URL={model}", "SONDE_JUDGE_MODEL=judge", "SONDE_JUDGE_BUDGET=9999999"]
+    yield Match(f"`eval judge`, {runs:,} runs", [*with_judge, *sonde("eval", "judge", log)])
+
+    questions, design = folder / "questions.json", folder / "experiment.yaml"
+    texts = [for_model(humidity, is_follow_up=False).text for humidity in range(45, 50)]
+    entries = [{"question": text, "data": str(data)} for data in (file, table.changed) for text in texts]
+    questions.write_text(json.dumps(entries))
+    design.write_text(json.dumps({"questionSet": questions.name, "arms": {"one": {}, "other": {}}}))
+    yield Match("`eval answers`, 10 about 2 tables", [*with_model, *sonde("eval", "answers", questions, *out)])
+    yield Match("`experiment`, those in 2 arms", [*with_model, *sonde("experiment", design, "--out", folder / "arms")])
+    yield Match("`doctor`", sonde("doctor"))
 
 
 def print_table(table: Readings, model: str, repeat: int) -> None:

@@ -81,9 +81,11 @@ def through_command(place: Place) -> None:
 
     def ask(dataset: str, question: Question, follows: str | None) -> str:
         follow_up = ["--follow-up", follows] if follows else []
-        return str(json.loads(run("ask", dataset, *question.flags(place.folder), *follow_up, "--json"))["name"])
+        asked.append(json.loads(run("ask", dataset, *question.flags(place.folder), *follow_up, "--json"))["name"])
+        return asked[-1]
 
     name = place.dataset
+    asked: list[str] = []
     with place.timing("Upload"):
         run("upload", place.table.file, "--name", name)
     with place.timing("Report"):
@@ -91,12 +93,18 @@ def through_command(place: Place) -> None:
     time_refresh(place, name, lambda: run("upload", place.table.changed, "--name", name), has_changed=True)
     for feature, arguments in {
         "Fetching the report": ("report", name, "--out", place.folder),
+        "Fetching the findings": ("findings",),
+        "Fetching the tree": ("tree", name),
         "Search": ("findings", "--search", f"{SEARCH} ({name})"),
         "Trial export": ("trials", name),
     }.items():
         with place.timing(feature):
             run(*arguments)
     time_questions(place, ask)
+    with place.timing("Fetching a run's logs"):
+        run("logs", asked[-1])
+    with place.timing("Doctor"):
+        run("doctor")
     with place.timing("The whole table as CSV"):
         run("ask", name, *EXPORT.flags(place.folder), "--whole-table", place.folder / "whole.csv")
 

@@ -1,23 +1,43 @@
 //! The Parquet files that programs run on.
 
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use itertools::Itertools;
 use polars::prelude::*;
+use polars_arrow::array::{DictionaryArray, MutableBinaryViewArray, PrimitiveArray};
+use polars_arrow::types::NativeType;
+use polars_parquet::write::fallible_streaming_iterator::convert;
+use polars_parquet::write::{
+    CompressedPage, CompressionOptions, DynIter, DynStreamingIterator, Encoding, FileWriter, ParquetType, Version,
+    WriteOptions, array_to_columns, compress,
+};
 use rayon::prelude::*;
 use sonde_protocol::{ColumnType, digest_of_stream, table_file};
 
-use crate::chunk::{Chunk, NULL_CODE, NULL_INT};
+use crate::chunk::{Chunk, NULL_CODE, NULL_INT, Seen};
 use crate::shelf::Shelved;
 use crate::table::{self, Table};
 
 const CELLS_PER_ROW_GROUP: usize = 2_000_000;
 /// Bounds a row group of long texts, which have few rows in each chunk.
 const CHUNKS_PER_ROW_GROUP: usize = 64;
+const OPTIONS: WriteOptions = WriteOptions {
+    statistics: StatisticsOptions {
+        min_value: false,
+        max_value: false,
+        distinct_count: false,
+        null_count: false,
+        binary_statistics_truncate_length: None,
+    },
+    version: Version::V1,
+    compression: CompressionOptions::Lz4Raw,
+    data_page_size: None,
+};
 
 /// A snapshot's folder, and the names of its tables in the order of their files.
 pub struct Saved<'a> {
@@ -33,21 +53,29 @@ impl Saved<'_> {
 
 /// Writes each table into `folder`, and returns the files' digests.
 pub fn save(tables: &[Table], folder: &Path) -> Result<Vec<String>> {
-    let write = |(index, table): (usize, &Table)| {
+    let save = |(index, table): (usize, &Table)| {
         let path = folder.join(table_file(index));
-        let mut file = BufWriter::new(File::create(&path)?);
-        let mut writer = ParquetWriter::new(&mut file)
-            .with_compression(ParquetCompression::Lz4Raw)
-            .batched(frame(table, 0..0)?.schema())?;
-        for group in row_groups(table) {
-            writer.write_batch(&frame(table, group)?)?;
-        }
-        writer.finish()?;
-        drop(writer);
-        file.into_inner()?;
+        write(table, File::create(&path)?)?;
         Ok(digest_of_stream(File::open(path)?)?)
     };
-    tables.iter().enumerate().map(write).collect()
+    tables.iter().enumerate().map(save).collect()
+}
+
+fn write(table: &Table, file: File) -> Result<()> {
+    // Text is declared as pandas holds it, which saves Python a copy.
+    let field = |column: &table::Column| {
+        type_of(column.kind).to_arrow_field(column.name.as_str().into(), CompatLevel::oldest())
+    };
+    let mut writer = FileWriter::try_new(BufWriter::new(file), table.columns.iter().map(field).collect(), OPTIONS)?;
+    for group in row_groups(table) {
+        let columns = table.columns.par_iter().zip(writer.parquet_schema().fields()).with_max_len(1);
+        let columns: Vec<_> =
+            columns.map(|(column, field)| pages(column, group.clone(), field)).collect::<Result<_>>()?;
+        let columns = columns.iter().map(|pages| Ok(DynStreamingIterator::new(convert(pages.iter().map(Ok)))));
+        writer.write(table.chunk_rows[group].iter().sum::<usize>() as u64, DynIter::new(columns))?;
+    }
+    writer.end(None)?;
+    Ok(writer.into_inner().flush()?)
 }
 
 fn row_groups(table: &Table) -> Vec<Range<usize>> {
@@ -63,33 +91,70 @@ fn row_groups(table: &Table) -> Vec<Range<usize>> {
     groups
 }
 
-fn frame(table: &Table, chunks: Range<usize>) -> Result<DataFrame> {
-    let columns = table.columns.par_iter().map(|column| series(column, chunks.clone()).map(Column::from));
-    Ok(DataFrame::new_infer_height(columns.collect::<Result<_>>()?)?)
+fn type_of(kind: ColumnType) -> DataType {
+    match kind {
+        ColumnType::Float => DataType::Float64,
+        ColumnType::String => DataType::String,
+        ColumnType::Integer => DataType::Int64,
+        ColumnType::Boolean => DataType::Boolean,
+        ColumnType::Date => DataType::Date,
+        ColumnType::Datetime => DataType::Datetime(TimeUnit::Microseconds, None),
+    }
 }
 
-fn series(column: &table::Column, range: Range<usize>) -> Result<Series> {
-    let chunks: Vec<_> = column.chunks[range].iter().map(Shelved::load).try_collect()?;
-    let name = PlSmallStr::from_str(&column.name);
-    let (mut ints, mut floats, mut texts) =
-        (Vec::new(), Vec::new(), Series::new_empty(name.clone(), &DataType::String));
-    for chunk in &chunks {
+/// Left to itself, polars would hash every cell in search of a dictionary, and compress on one thread.
+fn pages(column: &table::Column, chunks: Range<usize>, field: &ParquetType) -> Result<Vec<CompressedPage>> {
+    let chunks: Vec<_> = column.chunks[chunks].iter().map(Shelved::load).try_collect()?;
+    let (array, encoding) = match column.kind {
+        ColumnType::String => (dictionary(&chunks)?, Encoding::RleDictionary),
+        kind => (numbers(&chunks, kind)?, Encoding::Plain),
+    };
+    let pages = array_to_columns(array, field.clone(), OPTIONS, &[encoding])?.into_iter().flatten();
+    pages.map(|page| Ok(compress(page?, Vec::new(), OPTIONS.compression)?)).collect()
+}
+
+fn numbers(chunks: &[Cow<Chunk>], kind: ColumnType) -> Result<ArrayRef> {
+    let (mut ints, mut floats) = (Vec::new(), Vec::new());
+    for chunk in chunks {
         match &**chunk {
-            Chunk::Ints(values) => ints.extend(values.iter().map(|&value| (value != NULL_INT).then_some(value))),
-            Chunk::Floats(values) => floats.extend(values.iter().map(|&value| (!value.is_nan()).then_some(value))),
-            // Rows point into the dictionary, so a long text that repeats is held once.
-            Chunk::Texts(values) => {
-                let codes: IdxCa = values.codes.iter().map(|&code| (code != NULL_CODE).then_some(code)).collect();
-                texts.append_owned(values.entries().collect::<StringChunked>().into_series().take(&codes)?)?;
-            }
+            Chunk::Ints(values) => ints.extend_from_slice(values),
+            Chunk::Floats(values) => floats.extend_from_slice(values),
+            Chunk::Texts(_) => bail!("a column of numbers holds text"),
         }
     }
-    Ok(match column.kind {
-        ColumnType::Float => Series::new(name, floats),
-        ColumnType::String => texts.rechunk(),
-        ColumnType::Integer => Series::new(name, ints),
-        ColumnType::Boolean => Series::new(name, ints).cast(&DataType::Boolean)?,
-        ColumnType::Date => Series::new(name, ints).cast(&DataType::Int32)?.into_date(),
-        ColumnType::Datetime => Series::new(name, ints).into_datetime(TimeUnit::Microseconds, None),
-    })
+    let array = match kind {
+        ColumnType::Float => with_nulls(floats, f64::is_nan).boxed(),
+        _ => with_nulls(ints, |value| value == NULL_INT).boxed(),
+    };
+    Ok(Series::from_arrow(PlSmallStr::EMPTY, array)?.cast(&type_of(kind))?.to_arrow(0, CompatLevel::newest()))
+}
+
+/// Its entries are in the order of the rows, so that equal rows make an equal file.
+fn dictionary(chunks: &[Cow<Chunk>]) -> Result<ArrayRef> {
+    let (mut entries, mut seen, mut keys) = (MutableBinaryViewArray::<str>::new(), Seen::default(), Vec::new());
+    for chunk in chunks {
+        let Chunk::Texts(texts) = &**chunk else { bail!("a column of text holds numbers") };
+        let mut known = vec![None; texts.ends.len()];
+        let mut key = |code: u32| {
+            let entry = texts.entry(code);
+            seen.get_or(entry.as_bytes(), || {
+                entries.push_value(entry);
+                entries.len() as u32 - 1
+            })
+        };
+        keys.extend(texts.codes.iter().map(|&code| {
+            known.get_mut(code as usize).map_or(NULL_CODE, |known| *known.get_or_insert_with(|| key(code)))
+        }));
+    }
+    Ok(DictionaryArray::try_from_keys(with_nulls(keys, |key| key == NULL_CODE), entries.freeze().boxed(), false)?
+        .boxed())
+}
+
+fn with_nulls<T: NativeType>(mut values: Vec<T>, is_null: impl Fn(T) -> bool) -> PrimitiveArray<T> {
+    let has_nulls = values.iter().any(|&value| is_null(value));
+    let validity = has_nulls.then(|| values.iter().map(|&value| !is_null(value)).collect());
+    if has_nulls {
+        values.iter_mut().for_each(|value| *value = if is_null(*value) { T::default() } else { *value });
+    }
+    PrimitiveArray::from_vec(values).with_validity(validity)
 }

@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use sonde_protocol::{ColumnProfile, ColumnType, Hints, Reading, TableProfile, Value};
-use sonde_tables::{Shelf, profile, read};
+use sonde_tables::{Saved, Shelf, Table, profile, read, run_sql, save};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -88,20 +88,23 @@ fn workbook(sheet: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn profiles(form: Form, spelled: Vec<u8>) -> Result<Vec<TableProfile>> {
+    let folder = tempfile::tempdir()?;
+    let hints = Hints { reading: Reading { show_sensitive_values: true, ..Reading::default() }, ..Hints::default() };
+    let shelf = Shelf::new(folder.path(), 1 << 30)?;
+    let profiled = profile(&tables(form, spelled, &shelf)?, &hints, &shelf);
+    assert!(profiled.is_ok(), "a table that was read has no profile: {profiled:?}");
+    Ok(profiled?.tables)
+}
+
+fn tables(form: Form, spelled: Vec<u8>, shelf: &Shelf) -> Result<Vec<Table>> {
     let (name, content) = match form {
         Form::Delimited(_) => ("data.csv", spelled),
         Form::Json => ("data.json", spelled),
         Form::JsonLines => ("data.jsonl", spelled),
         Form::Xlsx => ("data.xlsx", workbook(&spelled)?),
     };
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join(name), content)?;
-    let hints = Hints { reading: Reading { show_sensitive_values: true, ..Reading::default() }, ..Hints::default() };
-    let shelf = Shelf::new(folder.path(), 1 << 30)?;
-    let tables = read::read(read::find(folder.path(), name)?, &hints, &shelf)?;
-    let profiled = profile(&tables, &hints, &shelf);
-    assert!(profiled.is_ok(), "a table that was read has no profile: {profiled:?}");
-    Ok(profiled?.tables)
+    std::fs::write(shelf.folder().join(name), content)?;
+    read::read(read::find(shelf.folder(), name)?, &Hints::default(), shelf)
 }
 
 fn check_table(table: &TableProfile) {
@@ -191,6 +194,15 @@ proptest! {
             prop_assert_eq!(column.distinct, values.iter().map(ToString::to_string).unique().count());
             prop_assert!(values.is_empty() || column.kind == kinds[index], "{:?}", column);
         }
+    }
+
+    #[test]
+    fn a_snapshot_gives_back_each_row((_, rows) in clean_table()) {
+        let (folder, form) = (tempfile::tempdir().unwrap(), Form::JsonLines);
+        let tables = tables(form, spell(form, &rows).unwrap(), &Shelf::new(folder.path(), 1 << 30).unwrap()).unwrap();
+        save(&tables, folder.path()).unwrap();
+        let saved = Saved { folder: folder.path(), tables: &["data".into()] };
+        prop_assert_eq!(&run_sql("SELECT * FROM data", &saved, None).unwrap().table.unwrap().rows, &rows[1..]);
     }
 
     #[test]
