@@ -13,7 +13,7 @@ import yaml
 
 from tests.cluster.namespace import Namespace
 from tests.cluster.watch import watching
-from tests.processes import ROOT, run, web_server
+from tests.processes import ROOT, run, wait_until, web_server
 
 SCRIPT = ROOT / "hack/cluster"
 CHART = ROOT / "charts/sonde"
@@ -22,6 +22,7 @@ NODE = "10.244.0.1"  # Pods reach servers that the tests start at this address.
 SYSTEM = "sonde-system"
 KEEP = os.environ.get("SONDE_KEEP_CLUSTER") == "1"
 OPERATOR = "app.kubernetes.io/name=sonde,app.kubernetes.io/component=operator"
+PODS_OF = {"deployment/sonde": OPERATOR, "statefulset/sonde-postgres": "app.kubernetes.io/component=postgres"}
 GET = """
 import http.client, json, ssl, sys
 host, path, token, authority = json.load(sys.stdin)
@@ -158,6 +159,14 @@ class Cluster:
         login = ("sh", "-c", 'PGHOST=127.0.0.1 PGUSER=sonde PGPASSWORD=$PASSWORD "$@"', "sh")
         pod = ("exec", "--stdin", "sonde-postgres-0", "-c", "postgres")
         return self.system.kubectl(*pod, "--", *login, *command, stdin=stdin).stdout
+
+    def stop(self, workload):
+        self.system.kubectl("scale", workload, "--replicas", 0)
+        wait_until(lambda: not self.system.get("pods", "-l", PODS_OF[workload])["items"], f"{workload} to stop")
+
+    def start(self, workload):
+        self.system.kubectl("scale", workload, "--replicas", 1)
+        self.system.kubectl("rollout", "status", workload, "--timeout", "3m")
 
     def database_dump(self):
         return self.postgres("pg_dump", "--data-only")

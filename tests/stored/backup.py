@@ -8,13 +8,13 @@ import tempfile
 
 import yaml
 
-from tests.cluster.cluster import NODE, OPERATOR
+from tests.cluster.cluster import NODE
 from tests.cluster.namespace import SONDE_KINDS, Namespace, is_settled, key_of, of_kind
-from tests.processes import wait_until
 
 MODEL_PORT = 8090
 MODEL_URL = f"http://{NODE}:{MODEL_PORT}/v1"
 VALUES = {"models": {"providers": {"scripted": {"url": MODEL_URL, "model": "scripted"}}}}
+DOOMED = "doomed"
 ARTIFACTS = "/var/lib/sonde/artifacts"
 
 
@@ -56,26 +56,28 @@ def emptied(cluster, values, artifacts=None):
         with tempfile.TemporaryDirectory() as copy:
             shutil.unpack_archive(artifacts, copy)
             cluster.system.kubectl("cp", copy, f"{pod}:{ARTIFACTS}")
-    cluster.system.kubectl("scale", "deployment/sonde", "--replicas", 0)
     try:
-        wait_until(lambda: not cluster.system.get("pods", "-l", OPERATOR)["items"], "the operator to stop")
+        cluster.stop("deployment/sonde")
         cluster.postgres("createdb", "sonde")
         yield
     finally:
         cluster.install(values)
 
 
-def back_up(namespace, folder):
-    """The operator must have nothing to write meanwhile."""
+def back_up(namespace, doomed, folder):
+    """The operator must have nothing to write meanwhile. Postgres misses the deletion of the Datasets in `doomed`."""
     cluster = namespace.cluster
     items = namespace.get("configmaps,sonde", "--field-selector", "metadata.name!=kube-root-ca.crt")["items"]
     for item in items:
         item["metadata"].get("annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
     (folder / "resources.yaml").write_text(yaml.safe_dump_all(items))
     (folder / "database.sql").write_text(cluster.postgres("pg_dump", "--restrict-key", "fixture"))
+    cluster.stop("statefulset/sonde-postgres")
+    doomed.kubectl("delete", "datasets.sonde.dev", "--all", "--timeout", "1m")
     with tempfile.TemporaryDirectory() as copy:
         cluster.system.kubectl("cp", f"{cluster.operator_pods()[0]}:{ARTIFACTS}", copy)
         shutil.make_archive(folder / "artifacts", "zip", copy)
+    cluster.start("statefulset/sonde-postgres")
 
 
 def resources(folder):

@@ -14,7 +14,16 @@ from tests.cluster.cluster import ENTER, NODE, installed
 from tests.processes import background, wait_until
 from tests.scripted_model import ScriptedModel, conclusion, narrative, program, proposal, query, route
 from tests.stored import STORED
-from tests.stored.backup import MODEL_PORT, VALUES, back_up, emptied, empty_namespace, serve_model, wait_until_settled
+from tests.stored.backup import (
+    DOOMED,
+    MODEL_PORT,
+    VALUES,
+    back_up,
+    emptied,
+    empty_namespace,
+    serve_model,
+    wait_until_settled,
+)
 from tests.stored.commands import TABLE, commands
 from tests.stored.served import served
 from tests.versions import VERSION
@@ -67,11 +76,13 @@ def analyse(namespace, api):
 
 
 def record_cluster(cluster, folder, model_folder):
-    namespace = empty_namespace(cluster, VERSION)
+    namespace, doomed = empty_namespace(cluster, VERSION), empty_namespace(cluster, DOOMED)
     with emptied(cluster, PRIVATE):
         pass
     with service(cluster) as nobody:
         api = nobody.as_new(namespace, "editor", "sonde-editor")
+        doomed.apply(*manifests.csv_dataset("plants", PLANTS, model="none"))
+        wait_until_settled(doomed)
         with serve_model(cluster, model_folder):
             analyse(namespace, api)
         # Only a call that is under way has a claim.
@@ -81,9 +92,10 @@ def record_cluster(cluster, folder, model_folder):
             namespace.kubectl("delete", "researchquestion/abandoned")
             wait_until_settled(namespace)
             wait_until(lambda: cluster.query("SELECT every(embedding IS NOT NULL) FROM insights") == "t", "embeddings")
-            back_up(namespace, folder)
             (folder / "trials.jsonl").write_text(namespace.sonde("trials").stdout)
-            return served(api)
+            given = served(api)
+            back_up(namespace, doomed, folder)
+            return given
 
 
 def record_commands(binary, folder, model_folder):

@@ -21,6 +21,7 @@ ARTIFACTS = [
     "*/trials/*/trial.json",
     "*/reports/*/report.json",
     "*/upload",
+    "deletions/*/deletion.json",
 ]
 
 

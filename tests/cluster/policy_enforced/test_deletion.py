@@ -2,7 +2,6 @@ import re
 import secrets
 
 from tests import manifests, tables
-from tests.cluster.cluster import OPERATOR
 from tests.cluster.namespace import is_ready, is_settled
 from tests.processes import wait_until
 
@@ -45,28 +44,23 @@ def test_deleting_a_dataset_removes_what_it_stored_and_nothing_of_its_twin(clust
 
 
 def test_a_deletion_while_postgres_is_down_outlives_a_restart_of_the_operator(cluster):
-    namespace, system = cluster.namespace("deletion"), cluster.system
+    namespace = cluster.namespace("deletion")
     dataset = manifests.csv_dataset("plants", tables.plants(), model="none")
 
     def record():
         return cluster.query(f"SELECT id FROM datasets WHERE namespace = '{namespace.name}'")
 
-    def stop(workload, selector):
-        system.kubectl("scale", workload, "--replicas", 0)
-        wait_until(lambda: not system.get("pods", "-l", selector)["items"], f"the pods of {workload} to go")
-
     namespace.apply(*dataset)
     namespace.wait_for(is_ready, "dataset/plants")
     deleted = record()
     try:
-        stop("statefulset/sonde-postgres", "app.kubernetes.io/component=postgres")
+        cluster.stop("statefulset/sonde-postgres")
         namespace.kubectl("delete", "sds/plants", "--timeout", "1m")
-        stop("deployment/sonde", OPERATOR)
+        cluster.stop("deployment/sonde")
         namespace.apply(*dataset)
     finally:
         for workload in ("statefulset/sonde-postgres", "deployment/sonde"):
-            system.kubectl("scale", workload, "--replicas", 1)
-            system.kubectl("rollout", "status", workload, "--timeout", "3m")
+            cluster.start(workload)
 
     namespace.wait_for(is_ready, "dataset/plants")
     assert deleted and record() not in ("", deleted)

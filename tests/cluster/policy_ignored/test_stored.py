@@ -11,7 +11,7 @@ from tests.cluster.namespace import SONDE_KINDS, is_ready, of_kind
 from tests.processes import wait_until
 from tests.scripted_model import ScriptedModel
 from tests.stored import FOLDERS, STORED
-from tests.stored.backup import empty_namespace, resources, restore_suspended, serve_model, wait_until_settled
+from tests.stored.backup import DOOMED, empty_namespace, resources, restore_suspended, serve_model, wait_until_settled
 from tests.stored.served import as_recorded, served
 from tests.versions import VERSION
 
@@ -76,6 +76,12 @@ def test_reports_history_trials_runs_and_whole_tables_are_served_as_they_were(re
 
 def test_findings_are_searched_by_meaning(restored):
     assert "soil" in restored.found[0]["question"]
+
+
+def test_a_deletion_that_postgres_had_not_heard_of_is_finished(release, restored):
+    assert f"\tstored-{DOOMED}\t" in (restored.folder / "database.sql").read_text()
+    records = f"SELECT count(*) FROM datasets WHERE namespace = 'stored-{DOOMED}'"
+    wait_until(lambda: release.query(records) == "0", "the record to end")
 
 
 def test_only_another_version_has_work_to_do_when_resumed(restored, resumed):

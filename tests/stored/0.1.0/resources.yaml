@@ -166,16 +166,16 @@ data:
 kind: ConfigMap
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:41Z'
+  creationTimestamp: '2027-01-04T15:38:49Z'
   name: plants
   namespace: stored-0-1-0
-  resourceVersion: '639'
-  uid: 12bfb660-ef29-4424-b995-17ad1fb8f558
+  resourceVersion: '637'
+  uid: 9d51823c-42fd-4cbc-bee3-ea8628e5633a
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -186,9 +186,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: corrected
-    uid: 3624065f-e1c4-4702-97a8-b358f28f7970
-  resourceVersion: '968'
-  uid: d221119b-6747-4519-b2e4-097e60d2c4c9
+    uid: d0881b7a-844b-4892-8288-5879a590c3fd
+  resourceVersion: '969'
+  uid: 683d4749-d624-4915-9ce5-7e8456abda60
 spec:
   maxAttempts: 3
   questionRef:
@@ -197,7 +197,7 @@ status:
   answer: The tallest grow in compost.
   attemptCount: 2
   attempts:
-  - job: corrected-ab0923d4b4-6f7f334c26
+  - job: corrected-ab0923d4b4-e9aa65e333
     language: python
     message: there is no column 'length'; the columns are 'soil', 'height', 'water'
     number: 1
@@ -206,12 +206,12 @@ status:
       \ in <module>\n    means = df.groupby('soil')['length'].mean()\n  File \"pandas/core/base.py\"\
       , line 241, in __getitem__\n    raise KeyError(f\"Column not found: {key}\"\
       )\nKeyError: 'Column not found: length'"
-  - job: corrected-ab0923d4b4-be79ca9803
+  - job: corrected-ab0923d4b4-89c59b1af3
     language: python
     number: 2
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:11:00Z'
+  - lastTransitionTime: '2027-01-04T15:39:02Z'
     message: The tallest grow in compost.
     observedGeneration: 1
     reason: Succeeded
@@ -222,13 +222,13 @@ status:
     mean: 38.36296296296296
     top: compost
   observedGeneration: 1
-  record: 328bdc40c40ddd4db2b847100041935b
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: a475e042a429923291d98a926d7e8875
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -239,9 +239,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: failed
-    uid: 371d005c-939d-4b1c-bcfc-4390b2706eb2
-  resourceVersion: '931'
-  uid: 33a8e9e7-293b-481c-b141-1af774a7fbe3
+    uid: 43cf55ca-84cb-4ccc-9d92-950ae4b43331
+  resourceVersion: '939'
+  uid: 14247873-afd5-4d36-abf0-9a3225295371
 spec:
   maxAttempts: 3
   questionRef:
@@ -249,7 +249,7 @@ spec:
 status:
   attemptCount: 1
   attempts:
-  - job: failed-1e30e183dd-c954e24c54
+  - job: failed-1e30e183dd-423da9c5ba
     language: python
     message: 'ZeroDivisionError: division by zero'
     number: 1
@@ -257,7 +257,7 @@ status:
     traceback: "Traceback (most recent call last):\n  File \"program.py\", line 1,\
       \ in <module>\n    result = len(df) / 0\nZeroDivisionError: division by zero"
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:56Z'
+  - lastTransitionTime: '2027-01-04T15:38:59Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -265,7 +265,7 @@ status:
     reason: RuntimeError
     status: 'False'
     type: Ready
-  - lastTransitionTime: '2027-01-02T19:10:59Z'
+  - lastTransitionTime: '2027-01-04T15:39:01Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -275,13 +275,13 @@ status:
     type: Stalled
   dataset: plants
   observedGeneration: 1
-  record: bb9420e05791085f11e2c9320a14747c
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 009f86184ba037e45b1bd0df929f2c8b
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -292,9 +292,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: following
-    uid: 53a26f01-72ac-4656-9a1b-43921a1b8d1a
-  resourceVersion: '1000'
-  uid: 4570086c-e264-49f8-8360-bfacf5d4d54e
+    uid: 8184fe78-44b4-4d46-82d4-c596e98b19ff
+  resourceVersion: '998'
+  uid: 2bdbdb50-f418-4c34-8873-4a06c37869fa
 spec:
   maxAttempts: 3
   questionRef:
@@ -303,12 +303,12 @@ status:
   answer: n is 38.
   attemptCount: 1
   attempts:
-  - job: following-d6e5f0f6fb-c9ea08edf9
+  - job: following-d6e5f0f6fb-909d9beb30
     language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:11:01Z'
+  - lastTransitionTime: '2027-01-04T15:39:03Z'
     message: n is 38.
     observedGeneration: 1
     reason: Succeeded
@@ -318,13 +318,13 @@ status:
   facts:
     n: 38
   observedGeneration: 1
-  record: 69ea310fa32e58a00db0686d5bc5ed43
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 945f95b7479eb2432ee91f324d0a9b7f
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -335,9 +335,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: long
-    uid: d53202bc-e38e-46b2-97ff-ad54e0ccf16c
-  resourceVersion: '936'
-  uid: 109a3103-f130-468f-a3c4-2ae9ceae5beb
+    uid: 022818ae-f3ed-47e4-bc7b-0b9f4e777229
+  resourceVersion: '928'
+  uid: 65bf7b46-b5e4-4b17-b4c5-3d13f2a98f7f
 spec:
   maxAttempts: 3
   questionRef:
@@ -346,12 +346,12 @@ status:
   answer: n is 0; n is 1; n is 2; and more in the full result.
   attemptCount: 1
   attempts:
-  - job: long-68feb0d290-43deb0bdf3
+  - job: long-68feb0d290-6ac6a1454c
     language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:59Z'
+  - lastTransitionTime: '2027-01-04T15:39:00Z'
     message: n is 0; n is 1; n is 2; and more in the full result.
     observedGeneration: 1
     reason: Succeeded
@@ -359,13 +359,13 @@ status:
     type: Ready
   dataset: uploaded
   observedGeneration: 1
-  record: ab0cfe02e24651c0892c3d6a0f4d5572
-  revision: fab227a2ba13cfb90cd51edc22ba3d6f
+  record: adedd3de2d363a5ac6864247bf6f745a
+  revision: eac764451d8cbb980096b93a898bb74b
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -376,9 +376,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: missed
-    uid: 75c29dde-2f95-4802-bab4-18783beeae41
-  resourceVersion: '896'
-  uid: e9eb7d99-85c5-4250-9dd8-f74c26281fa2
+    uid: 9bf9508a-5b17-44e4-b336-ea3b35439110
+  resourceVersion: '900'
+  uid: d2528580-fd75-482d-9c1a-5ad30460976b
 spec:
   maxAttempts: 3
   questionRef:
@@ -391,7 +391,7 @@ status:
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:56Z'
+  - lastTransitionTime: '2027-01-04T15:38:59Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -401,13 +401,13 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: a96303f4e7d4174ba18ec4044eddefee
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: ff0b5f03709d74489aced3fe8e5e02fb
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:55Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -418,9 +418,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-22f6cbab50
-    uid: 9d58a3ab-293c-46d4-970d-d9c7959d283c
-  resourceVersion: '843'
-  uid: 205f6471-33c8-4010-a750-7f679b252976
+    uid: 43e93dd9-e27f-4932-8f31-df05ede96c25
+  resourceVersion: '847'
+  uid: 231a7a58-66c5-41cf-a89c-1d69317160dd
 spec:
   maxAttempts: 3
   questionRef:
@@ -433,7 +433,7 @@ status:
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:55Z'
+  - lastTransitionTime: '2027-01-04T15:38:59Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -443,13 +443,13 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: 756a34e4edb39a094fbfe8916e675b01
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 030276ad77eb6458f4f9d196459fa110
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:43Z'
+  creationTimestamp: '2027-01-04T15:38:50Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -460,9 +460,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-62e20534c6
-    uid: 44c3df1c-0139-4ee3-9239-5b85917f678d
-  resourceVersion: '821'
-  uid: f1330d42-23f4-48aa-918e-d3876c74baba
+    uid: d37c19bb-2160-4159-bca5-c57ae3a503d6
+  resourceVersion: '815'
+  uid: 1e040699-8c8b-4e7d-8a84-769db7c4adc5
 spec:
   maxAttempts: 3
   questionRef:
@@ -472,12 +472,12 @@ status:
     the rest.'
   attemptCount: 1
   attempts:
-  - job: plants-62e20534c6-d2f50f104f-997d67cbc5
+  - job: plants-62e20534c6-d2f50f104f-e99210e6bd
     language: recipe
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:50Z'
+  - lastTransitionTime: '2027-01-04T15:38:54Z'
     message: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
       the rest.'
     observedGeneration: 1
@@ -508,13 +508,13 @@ status:
     top_median: 37.8
     top_rows: 27
   observedGeneration: 1
-  record: 1777144551fbd50d7dc68ee2254dd2c4
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: c2282a70f597456defcb970a0e21c1a4
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-02T19:10:43Z'
+  creationTimestamp: '2027-01-04T15:38:50Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -525,9 +525,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-b5fdc157ab
-    uid: 8c5f41c8-6cb5-43e9-b18d-c028e76a0801
-  resourceVersion: '810'
-  uid: ab071915-9129-4e74-bbab-03121ecf5243
+    uid: 4001188b-37cb-4cc2-b67d-939930b7c6cb
+  resourceVersion: '813'
+  uid: b293cb2b-8d2e-4a2f-9181-35c9ce045ca1
 spec:
   maxAttempts: 3
   questionRef:
@@ -537,12 +537,12 @@ status:
     3.69 and 6.86.
   attemptCount: 1
   attempts:
-  - job: plants-b5fdc157ab-c5c2367615-c63c984461
+  - job: plants-b5fdc157ab-c5c2367615-edc6509bdc
     language: recipe
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:49Z'
+  - lastTransitionTime: '2027-01-04T15:38:54Z'
     message: water has a mean of 5.23 and a median of 5.50; the middle half lies between
       3.69 and 6.86.
     observedGeneration: 1
@@ -566,21 +566,21 @@ status:
     sum: 418.74999999999994
     top_tenth_share: 0.15899701492537316
   observedGeneration: 1
-  record: 5fe2db48f461d77f9e847d9e1bf052e4
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 2431d544ecdefd9284c501809c9ddac9
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: Dataset
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:41Z'
+  creationTimestamp: '2027-01-04T15:38:49Z'
   finalizers:
   - sonde.dev/record
   generation: 1
   name: plants
   namespace: stored-0-1-0
-  resourceVersion: '1035'
-  uid: ae71dc04-7073-441b-9950-1a297198c7fd
+  resourceVersion: '1030'
+  uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
 spec:
   model: scripted
   questions:
@@ -593,14 +593,14 @@ spec:
       name: plants
 status:
   conditions:
-  - lastTransitionTime: '2027-01-02T19:11:03Z'
+  - lastTransitionTime: '2027-01-04T15:39:04Z'
     message: the report is built, with 6 of 7 questions answered
     observedGeneration: 1
     reason: Succeeded
     status: 'True'
     type: Ready
   lastChange:
-    at: '2027-01-02T19:10:48Z'
+    at: '2027-01-04T15:38:53Z'
     count: 1
     material: true
   model: scripted
@@ -610,12 +610,12 @@ status:
     failed: 1
     total: 7
   report:
-    revision: 1c7d22ed7d9e5463b397cb92d3241a58
+    revision: 88b4ba39e8a04e75b934eeb8d463ec82
   snapshot:
-    checkedAt: '2027-01-02T19:10:48Z'
+    checkedAt: '2027-01-04T15:38:53Z'
     columns: 3
-    readAt: '2027-01-02T19:10:48Z'
-    revision: 42ccb34455d84e716a3fac8692c71794
+    readAt: '2027-01-04T15:38:53Z'
+    revision: 8c07271dbad407d2a5214835b5cb3d7d
     rows: 80
     tables: 1
   suggestions:
@@ -627,14 +627,14 @@ status:
 apiVersion: sonde.dev/v1alpha1
 kind: Dataset
 metadata:
-  creationTimestamp: '2027-01-02T19:10:42Z'
+  creationTimestamp: '2027-01-04T15:38:49Z'
   finalizers:
   - sonde.dev/record
   generation: 1
   name: uploaded
   namespace: stored-0-1-0
-  resourceVersion: '953'
-  uid: 1b165e56-3147-4935-8873-502f0da97a23
+  resourceVersion: '932'
+  uid: c0bf1b73-cc4e-42e7-9ff0-48a02de1184a
 spec:
   model: none
   questions:
@@ -643,10 +643,10 @@ spec:
     memory: true
   source:
     upload:
-      id: d6dfaf4e-c697-45d4-886c-c006e78f31dc
+      id: 85972730-fec0-41fe-81df-ee11b5d6a91b
 status:
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:59Z'
+  - lastTransitionTime: '2027-01-04T15:39:01Z'
     message: the report is built, with 1 of 1 questions answered
     observedGeneration: 1
     reason: Succeeded
@@ -658,12 +658,12 @@ status:
     failed: 0
     total: 1
   report:
-    revision: 6a15507669a7f29f57e952bb7a46850e
+    revision: d4951d522cf45343f3e26c7c71b52e04
   snapshot:
-    checkedAt: '2027-01-02T19:10:43Z'
+    checkedAt: '2027-01-04T15:38:50Z'
     columns: 1
-    readAt: '2027-01-02T19:10:43Z'
-    revision: fab227a2ba13cfb90cd51edc22ba3d6f
+    readAt: '2027-01-04T15:38:50Z'
+    revision: eac764451d8cbb980096b93a898bb74b
     rows: 510
     tables: 1
   suggestions:
@@ -673,12 +673,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   name: corrected
   namespace: stored-0-1-0
-  resourceVersion: '970'
-  uid: 3624065f-e1c4-4702-97a8-b358f28f7970
+  resourceVersion: '971'
+  uid: d0881b7a-844b-4892-8288-5879a590c3fd
 spec:
   datasetRef:
     name: plants
@@ -687,7 +687,7 @@ spec:
 status:
   answer: The tallest grow in compost.
   conditions:
-  - lastTransitionTime: '2027-01-02T19:11:00Z'
+  - lastTransitionTime: '2027-01-04T15:39:02Z'
     message: The tallest grow in compost.
     observedGeneration: 1
     reason: Succeeded
@@ -697,8 +697,8 @@ status:
     mean: 38.36296296296296
     top: compost
   observedGeneration: 1
-  record: 328bdc40c40ddd4db2b847100041935b
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: a475e042a429923291d98a926d7e8875
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: corrected-ab0923d4b4
 ---
@@ -706,12 +706,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   name: failed
   namespace: stored-0-1-0
-  resourceVersion: '944'
-  uid: 371d005c-939d-4b1c-bcfc-4390b2706eb2
+  resourceVersion: '943'
+  uid: 43cf55ca-84cb-4ccc-9d92-950ae4b43331
 spec:
   datasetRef:
     name: plants
@@ -721,7 +721,7 @@ spec:
   question: What is a plant over nothing?
 status:
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:56Z'
+  - lastTransitionTime: '2027-01-04T15:38:59Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -729,7 +729,7 @@ status:
     reason: RuntimeError
     status: 'False'
     type: Ready
-  - lastTransitionTime: '2027-01-02T19:10:59Z'
+  - lastTransitionTime: '2027-01-04T15:39:01Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -738,8 +738,8 @@ status:
     status: 'True'
     type: Stalled
   observedGeneration: 1
-  record: bb9420e05791085f11e2c9320a14747c
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 009f86184ba037e45b1bd0df929f2c8b
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: failed-1e30e183dd
 ---
@@ -747,12 +747,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   name: following
   namespace: stored-0-1-0
-  resourceVersion: '1002'
-  uid: 53a26f01-72ac-4656-9a1b-43921a1b8d1a
+  resourceVersion: '1000'
+  uid: 8184fe78-44b4-4d46-82d4-c596e98b19ff
 spec:
   datasetRef:
     name: plants
@@ -763,7 +763,7 @@ spec:
 status:
   answer: n is 38.
   conditions:
-  - lastTransitionTime: '2027-01-02T19:11:01Z'
+  - lastTransitionTime: '2027-01-04T15:39:03Z'
     message: n is 38.
     observedGeneration: 1
     reason: Succeeded
@@ -772,8 +772,8 @@ status:
   facts:
     n: 38
   observedGeneration: 1
-  record: 69ea310fa32e58a00db0686d5bc5ed43
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 945f95b7479eb2432ee91f324d0a9b7f
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: following-d6e5f0f6fb
 ---
@@ -781,12 +781,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   name: long
   namespace: stored-0-1-0
-  resourceVersion: '942'
-  uid: d53202bc-e38e-46b2-97ff-ad54e0ccf16c
+  resourceVersion: '930'
+  uid: 022818ae-f3ed-47e4-bc7b-0b9f4e777229
 spec:
   datasetRef:
     name: uploaded
@@ -797,15 +797,15 @@ spec:
 status:
   answer: n is 0; n is 1; n is 2; and more in the full result.
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:59Z'
+  - lastTransitionTime: '2027-01-04T15:39:00Z'
     message: n is 0; n is 1; n is 2; and more in the full result.
     observedGeneration: 1
     reason: Succeeded
     status: 'True'
     type: Ready
   observedGeneration: 1
-  record: ab0cfe02e24651c0892c3d6a0f4d5572
-  revision: fab227a2ba13cfb90cd51edc22ba3d6f
+  record: adedd3de2d363a5ac6864247bf6f745a
+  revision: eac764451d8cbb980096b93a898bb74b
   runRef:
     name: long-68feb0d290
 ---
@@ -813,12 +813,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-02T19:10:56Z'
+  creationTimestamp: '2027-01-04T15:38:59Z'
   generation: 1
   name: missed
   namespace: stored-0-1-0
-  resourceVersion: '904'
-  uid: 75c29dde-2f95-4802-bab4-18783beeae41
+  resourceVersion: '910'
+  uid: 9bf9508a-5b17-44e4-b336-ea3b35439110
 spec:
   datasetRef:
     name: plants
@@ -832,7 +832,7 @@ spec:
 status:
   answer: There are 80.
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:56Z'
+  - lastTransitionTime: '2027-01-04T15:38:59Z'
     message: expected facts.n > 1000
     observedGeneration: 1
     reason: ExpectationMissed
@@ -843,15 +843,15 @@ status:
   missedExpectations:
   - expected facts.n > 1000
   observedGeneration: 1
-  record: a96303f4e7d4174ba18ec4044eddefee
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: ff0b5f03709d74489aced3fe8e5e02fb
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: missed-44dc3a14da
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-02T19:10:55Z'
+  creationTimestamp: '2027-01-04T15:38:58Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -862,9 +862,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: ae71dc04-7073-441b-9950-1a297198c7fd
-  resourceVersion: '845'
-  uid: 9d58a3ab-293c-46d4-970d-d9c7959d283c
+    uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
+  resourceVersion: '851'
+  uid: 43e93dd9-e27f-4932-8f31-df05ede96c25
 spec:
   columns:
   - height
@@ -875,7 +875,7 @@ spec:
 status:
   answer: There are 80.
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:55Z'
+  - lastTransitionTime: '2027-01-04T15:38:59Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -884,15 +884,15 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: 756a34e4edb39a094fbfe8916e675b01
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 030276ad77eb6458f4f9d196459fa110
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: plants-22f6cbab50-735feddc43
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-02T19:10:43Z'
+  creationTimestamp: '2027-01-04T15:38:50Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -903,9 +903,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: ae71dc04-7073-441b-9950-1a297198c7fd
-  resourceVersion: '826'
-  uid: 44c3df1c-0139-4ee3-9239-5b85917f678d
+    uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
+  resourceVersion: '817'
+  uid: d37c19bb-2160-4159-bca5-c57ae3a503d6
 spec:
   datasetRef:
     name: plants
@@ -921,7 +921,7 @@ status:
   answer: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
     the rest.'
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:50Z'
+  - lastTransitionTime: '2027-01-04T15:38:54Z'
     message: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
       the rest.'
     observedGeneration: 1
@@ -951,15 +951,15 @@ status:
     top_median: 37.8
     top_rows: 27
   observedGeneration: 1
-  record: 1777144551fbd50d7dc68ee2254dd2c4
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: c2282a70f597456defcb970a0e21c1a4
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: plants-62e20534c6-d2f50f104f
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-02T19:10:43Z'
+  creationTimestamp: '2027-01-04T15:38:50Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -970,9 +970,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: ae71dc04-7073-441b-9950-1a297198c7fd
-  resourceVersion: '813'
-  uid: 8c5f41c8-6cb5-43e9-b18d-c028e76a0801
+    uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
+  resourceVersion: '814'
+  uid: 4001188b-37cb-4cc2-b67d-939930b7c6cb
 spec:
   datasetRef:
     name: plants
@@ -986,7 +986,7 @@ status:
   answer: water has a mean of 5.23 and a median of 5.50; the middle half lies between
     3.69 and 6.86.
   conditions:
-  - lastTransitionTime: '2027-01-02T19:10:50Z'
+  - lastTransitionTime: '2027-01-04T15:38:54Z'
     message: water has a mean of 5.23 and a median of 5.50; the middle half lies between
       3.69 and 6.86.
     observedGeneration: 1
@@ -1009,7 +1009,7 @@ status:
     sum: 418.74999999999994
     top_tenth_share: 0.15899701492537316
   observedGeneration: 1
-  record: 5fe2db48f461d77f9e847d9e1bf052e4
-  revision: 42ccb34455d84e716a3fac8692c71794
+  record: 2431d544ecdefd9284c501809c9ddac9
+  revision: 8c07271dbad407d2a5214835b5cb3d7d
   runRef:
     name: plants-b5fdc157ab-c5c2367615
