@@ -99,6 +99,13 @@ impl Chunk {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Texts(texts) => texts.text.len() + 4 * (texts.ends.len() + texts.codes.len()),
+            numbers => 8 * numbers.len(),
+        }
+    }
+
     pub fn is_null(&self, row: usize) -> bool {
         match self {
             Self::Ints(values) => values[row] == NULL_INT,

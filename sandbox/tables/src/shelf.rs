@@ -32,7 +32,7 @@ pub enum Shelved {
 #[derive(Debug)]
 pub struct Packed {
     extent: Extent,
-    values: usize,
+    unpacked_bytes: usize,
 }
 
 /// Bytes in the shelf's file.
@@ -60,15 +60,11 @@ impl Shelf {
     }
 
     pub(crate) fn put(&self, mut chunk: Chunk) -> io::Result<Shelved> {
-        let bytes = match &mut chunk {
-            Chunk::Texts(texts) => {
-                texts.text.shrink_to_fit();
-                texts.ends.shrink_to_fit();
-                texts.text.len() + 4 * (texts.ends.len() + texts.codes.len())
-            }
-            numbers => 8 * numbers.len(),
-        };
-        if self.held.fetch_add(bytes as u64, Relaxed) < self.memory_bytes / 4 {
+        if let Chunk::Texts(texts) = &mut chunk {
+            texts.text.shrink_to_fit();
+            texts.ends.shrink_to_fit();
+        }
+        if self.held.fetch_add(chunk.bytes() as u64, Relaxed) < self.memory_bytes / 4 {
             return Ok(Shelved::Held(chunk));
         }
         Ok(match &chunk {
@@ -83,7 +79,7 @@ impl Shelf {
     fn pack<T: Pod>(&self, values: &[T]) -> io::Result<Packed> {
         Ok(Packed {
             extent: self.write(&lz4::block::compress(cast_slice(values), None, false)?)?,
-            values: values.len(),
+            unpacked_bytes: size_of_val(values),
         })
     }
 
@@ -105,8 +101,8 @@ impl Extent {
 
 impl Packed {
     fn read<T: Pod>(&self) -> io::Result<Vec<T>> {
-        let mut values = vec![T::zeroed(); self.values];
-        let bytes = i32::try_from(size_of_val(&values[..])).map_err(io::Error::other)?;
+        let mut values = vec![T::zeroed(); self.unpacked_bytes / size_of::<T>()];
+        let bytes = i32::try_from(self.unpacked_bytes).map_err(io::Error::other)?;
         if bytes > 0 {
             lz4::block::decompress_to_buffer(&self.extent.read::<u8>()?, Some(bytes), cast_slice_mut(&mut values))?;
         }
@@ -115,6 +111,15 @@ impl Packed {
 }
 
 impl Shelved {
+    /// What it takes in memory, wherever it is.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Held(chunk) => chunk.bytes(),
+            Self::Ints(packed) | Self::Floats(packed) => packed.unpacked_bytes,
+            Self::Texts(parts) => parts.iter().map(|packed| packed.unpacked_bytes).sum(),
+        }
+    }
+
     pub fn load(&self) -> io::Result<Cow<'_, Chunk>> {
         Ok(Cow::Owned(match self {
             Self::Held(chunk) => return Ok(Cow::Borrowed(chunk)),
@@ -140,6 +145,7 @@ mod tests {
         let numbers = [Chunk::Ints((-5000..5000).collect()), Chunk::Floats(vec![0.1, f64::NAN])];
         for chunk in numbers.into_iter().chain([texts("zoë", vec![4]), texts("", vec![0])]) {
             let (before, shelved) = (format!("{chunk:?}"), shelf.put(chunk).unwrap());
+            assert_eq!(shelved.bytes(), shelved.load().unwrap().bytes());
             assert!(!matches!(shelved, Shelved::Held(_)));
             assert_eq!(format!("{:?}", shelved.load().unwrap()), before);
         }

@@ -23,9 +23,9 @@ use crate::chunk::{Chunk, NULL_CODE, NULL_INT, Seen};
 use crate::shelf::Shelved;
 use crate::table::{self, Table};
 
-const CELLS_PER_ROW_GROUP: usize = 2_000_000;
-/// Bounds a row group of long texts, which have few rows in each chunk.
-const CHUNKS_PER_ROW_GROUP: usize = 64;
+const ROW_GROUP_BYTES: usize = 16 << 20;
+/// A dictionary is one page, which a reader must hold whole.
+const MAX_DICTIONARY_BYTES: usize = 4 << 20;
 const OPTIONS: WriteOptions = WriteOptions {
     statistics: StatisticsOptions {
         min_value: false,
@@ -79,13 +79,12 @@ fn write(table: &Table, file: File) -> Result<()> {
 }
 
 fn row_groups(table: &Table) -> Vec<Range<usize>> {
-    let (mut groups, mut start, mut cells) = (Vec::new(), 0, 0);
-    for (index, rows) in table.chunk_rows.iter().enumerate() {
-        cells += rows * table.columns.len();
-        let end = index + 1;
-        if cells >= CELLS_PER_ROW_GROUP || end - start == CHUNKS_PER_ROW_GROUP || end == table.chunk_rows.len() {
+    let (mut groups, mut start, mut bytes) = (Vec::new(), 0, 0);
+    for end in 1..=table.chunk_rows.len() {
+        bytes += table.columns.iter().map(|column| column.chunks[end - 1].bytes()).sum::<usize>();
+        if bytes >= ROW_GROUP_BYTES || end == table.chunk_rows.len() {
             groups.push(start..end);
-            (start, cells) = (end, 0);
+            (start, bytes) = (end, 0);
         }
     }
     groups
@@ -106,7 +105,7 @@ fn type_of(kind: ColumnType) -> DataType {
 fn pages(column: &table::Column, chunks: Range<usize>, field: &ParquetType) -> Result<Vec<CompressedPage>> {
     let chunks: Vec<_> = column.chunks[chunks].iter().map(Shelved::load).try_collect()?;
     let (array, encoding) = match column.kind {
-        ColumnType::String => (dictionary(&chunks)?, Encoding::RleDictionary),
+        ColumnType::String => (texts(&chunks)?, Encoding::RleDictionary),
         kind => (numbers(&chunks, kind)?, Encoding::Plain),
     };
     let pages = array_to_columns(array, field.clone(), OPTIONS, &[encoding])?.into_iter().flatten();
@@ -129,8 +128,8 @@ fn numbers(chunks: &[Cow<Chunk>], kind: ColumnType) -> Result<ArrayRef> {
     Ok(Series::from_arrow(PlSmallStr::EMPTY, array)?.cast(&type_of(kind))?.to_arrow(0, CompatLevel::newest()))
 }
 
-/// Its entries are in the order of the rows, so that equal rows make an equal file.
-fn dictionary(chunks: &[Cow<Chunk>]) -> Result<ArrayRef> {
+/// The dictionary's entries are in the order of the rows, so that equal rows make an equal file.
+fn texts(chunks: &[Cow<Chunk>]) -> Result<ArrayRef> {
     let (mut entries, mut seen, mut keys) = (MutableBinaryViewArray::<str>::new(), Seen::default(), Vec::new());
     for chunk in chunks {
         let Chunk::Texts(texts) = &**chunk else { bail!("a column of text holds numbers") };
@@ -146,8 +145,13 @@ fn dictionary(chunks: &[Cow<Chunk>]) -> Result<ArrayRef> {
             known.get_mut(code as usize).map_or(NULL_CODE, |known| *known.get_or_insert_with(|| key(code)))
         }));
     }
-    Ok(DictionaryArray::try_from_keys(with_nulls(keys, |key| key == NULL_CODE), entries.freeze().boxed(), false)?
-        .boxed())
+    let (keys, entries) = (with_nulls(keys, |key| key == NULL_CODE), entries.freeze());
+    if entries.total_bytes_len() <= MAX_DICTIONARY_BYTES {
+        return Ok(DictionaryArray::try_from_keys(keys, entries.boxed(), false)?.boxed());
+    }
+    // Polars makes a dictionary of these only if they repeat.
+    let rows = Series::from_arrow(PlSmallStr::EMPTY, entries.boxed())?.take(&keys.into())?;
+    Ok(rows.to_arrow(0, CompatLevel::newest()))
 }
 
 fn with_nulls<T: NativeType>(mut values: Vec<T>, is_null: impl Fn(T) -> bool) -> PrimitiveArray<T> {

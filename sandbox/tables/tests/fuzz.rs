@@ -173,6 +173,22 @@ fn damage() -> impl Strategy<Value = Vec<(Index, usize, Vec<u8>)>> {
     vec((any::<Index>(), 0..8usize, patch), 1..4)
 }
 
+fn queried(rows: &[Vec<Value>], query: &str) -> Result<Vec<Vec<Value>>> {
+    let (folder, form) = (tempfile::tempdir()?, Form::JsonLines);
+    save(&tables(form, spell(form, rows)?, &Shelf::new(folder.path(), 1 << 30)?)?, folder.path())?;
+    let saved = Saved { folder: folder.path(), tables: &["data".into()] };
+    Ok(run_sql(query, &saved, None)?.table.unwrap_or_default().rows)
+}
+
+#[test]
+fn a_snapshot_gives_back_texts_that_are_too_long_for_a_dictionary() {
+    let text = |row: usize| if row % 7 == 3 { Value::Null } else { Value::Text("w".repeat(60_000 + row)) };
+    let rows = (0..400).map(|row| vec![Value::from(row), text(row)]);
+    let rows = std::iter::once(vec!["row".into(), "text".into()]).chain(rows).collect_vec();
+    let found = queried(&rows, "SELECT count(text) AS n, sum(length(text) - \"row\") AS total FROM data").unwrap();
+    assert_eq!(found, [[Value::Integer(343), Value::Integer(343 * 60_000)]]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -198,11 +214,7 @@ proptest! {
 
     #[test]
     fn a_snapshot_gives_back_each_row((_, rows) in clean_table()) {
-        let (folder, form) = (tempfile::tempdir().unwrap(), Form::JsonLines);
-        let tables = tables(form, spell(form, &rows).unwrap(), &Shelf::new(folder.path(), 1 << 30).unwrap()).unwrap();
-        save(&tables, folder.path()).unwrap();
-        let saved = Saved { folder: folder.path(), tables: &["data".into()] };
-        prop_assert_eq!(&run_sql("SELECT * FROM data", &saved, None).unwrap().table.unwrap().rows, &rows[1..]);
+        prop_assert_eq!(&queried(&rows, "SELECT * FROM data").unwrap(), &rows[1..]);
     }
 
     #[test]
