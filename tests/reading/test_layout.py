@@ -13,6 +13,7 @@ SURROUNDED = {
     "a long preamble from a spreadsheet": [*[f"Remark {line},," for line in range(60)], HEADER, *ROWS],
     "a comment as wide as the table": ["# Site: Oslo, Viken, Norway", HEADER, *ROWS],
     "a sentence as wide as the table": ["# Measured in Oslo, Viken, Norway", HEADER, *ROWS],
+    "a list as wide as the table": ["# Oslo, Viken, Norway", HEADER, *ROWS],
     "a title with a date": ["Report,2024-01-01,", HEADER, *ROWS],
     "account details": ["Account,123,EUR", "From,2024-01-01,", "", HEADER, *ROWS],
     "units": [HEADER, ",pieces,kg", *ROWS],

@@ -94,15 +94,17 @@ impl Fault {
 /// has that tag too, but in a block of code.
 fn without_reasoning(text: &str) -> &str {
     const END: &str = "</think>";
-    let (is_opened, mut is_in_code, mut read) = (text.trim_start().starts_with("<think>"), false, 0);
+    let (mut is_in_code, mut read, mut start) = (false, 0, None);
     for part in text.split_inclusive(END).filter(|part| part.ends_with(END)) {
         is_in_code ^= part.matches("```").count() % 2 == 1;
         read += part.len();
-        if !is_in_code {
-            return &text[read..];
-        }
+        start = if is_in_code { start } else { Some(read) };
     }
-    if is_opened { text.split_once(END).map_or("", |(_, answer)| answer) } else { text }
+    match start {
+        Some(start) => &text[start..],
+        None if text.trim_start().starts_with("<think>") => text.split_once(END).map_or("", |(_, answer)| answer),
+        None => text,
+    }
 }
 
 fn retry_after(headers: &HeaderMap, now: DateTime<Utc>) -> Option<Duration> {
@@ -143,6 +145,7 @@ mod tests {
         assert_eq!(said(json!("<think>hm</think> 4")), "4");
         assert_eq!(said(json!("<think>hm, but")), "");
         assert_eq!(said(json!("hm</think>4")), "4");
+        assert_eq!(said(json!("<think>hm</think><think>no</think>4")), "4");
         assert_eq!(said(json!("<think>hm ```py</think>4")), "4");
         let program = "```python\nresult = df['reply'].str.contains('</think>').sum()\n```";
         for reasoning in ["", "<think>hm</think>", &format!("<think>{program}</think>"), "hm\n</think>\n\n"] {
@@ -195,7 +198,7 @@ mod tests {
             prop_assert_eq!(reply.is_ok(), status == 200 && error.is_none() && lost_bytes == 0);
             if let Ok(reply) = reply {
                 prop_assert!(content.as_str().is_none_or(|whole| whole.trim_end().ends_with(&reply.text)));
-                prop_assert!(!reply.text.starts_with("<think>") || content.to_string().contains("</think>"));
+                prop_assert!(!reply.text.contains("</think>"));
                 prop_assert!(reply.tokens() <= 2 * u64::from(u32::MAX));
             }
         }

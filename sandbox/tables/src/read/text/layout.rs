@@ -117,10 +117,11 @@ fn are_rows(head: &Records, lines: usize) -> bool {
     head.iter().take(lines + 1).all(has_figures) && head.iter().take(lines + 1).map(Record::len).all_equal()
 }
 
-/// As the comment `# time,mass` does, which is a header, and `# Site: Oslo, Norway` does not.
-fn starts_with_name(comment: Record) -> bool {
+/// As `# time,mass` does. Prose such as `# Oslo, Norway` has a space after each comma.
+fn reads_as_names(comment: Record) -> bool {
     let first = String::from_utf8_lossy(comment.raw(0));
-    !first.contains([':', '=']) && first.trim_start_matches('#').split_whitespace().count() <= 2
+    let starts_with_name = !first.contains([':', '=']) && first.trim_start_matches('#').split_whitespace().count() <= 2;
+    starts_with_name && !comment.raw(1).starts_with(b" ")
 }
 
 /// What the rows near the top have in common.
@@ -220,7 +221,7 @@ impl Body {
         // A comment such as `# Site: Oslo, Norway` can be as wide as the table.
         let below_comments = (header..top.len()).find(|&index| !top[index].is_comment() && !top[index].is_blank());
         if let Some(below) = below_comments.filter(|&index| leads_data(index) && top[index].filled() >= self.used)
-            && !(below == header + 1 && names_numbers(header) && starts_with_name(top[header]))
+            && !(below == header + 1 && names_numbers(header) && reads_as_names(top[header]))
         {
             header = below;
         }
