@@ -21,8 +21,8 @@ pub struct Ended {
 
 /// Hands the child its input. When this returns, the child is gone.
 pub async fn watch(child: &mut Child, input: &[u8], scratch: &Path, limits: Limits) -> Ended {
-    let (pid, stdin, stdout, stderr) =
-        (child.id().unwrap_or_default(), child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (pid, stdin) = (child.id().unwrap_or_default(), child.stdin.take());
+    let (mut stdout, mut stderr) = (child.stdout.take(), child.stderr.take());
     let (mut printed, mut complaints) = (Vec::new(), Vec::new());
     let feed = async {
         if let Some(mut stdin) = stdin {
@@ -32,7 +32,9 @@ pub async fn watch(child: &mut Child, input: &[u8], scratch: &Path, limits: Limi
         Ok(())
     };
     let wait = async { child.wait().await.map_err(|error| Failure::new(Reason::Infrastructure, error.to_string())) };
-    let run = async { tokio::try_join!(wait, feed, drain(stdout, &mut printed), drain(stderr, &mut complaints)) };
+    let run = async {
+        tokio::try_join!(wait, feed, drain(stdout.as_mut(), &mut printed), drain(stderr.as_mut(), &mut complaints))
+    };
     let status = tokio::select! {
         ended = run => ended.map(|(status, ..)| status),
         excess = poll(pid, scratch, limits) => Err(excess),
@@ -41,6 +43,8 @@ pub async fn watch(child: &mut Child, input: &[u8], scratch: &Path, limits: Limi
         }
     };
     let _already_ended = child.kill().await;
+    // A child that was ended may have left its last words in the pipes.
+    let _has_a_reason = tokio::join!(drain(stdout, &mut printed), drain(stderr, &mut complaints));
     printed.extend(complaints);
     Ended { status, printed: String::from_utf8_lossy(&printed).replace('\0', "") }
 }
@@ -60,7 +64,10 @@ pub fn out_of_memory(limits: Limits) -> Failure {
 
 async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) -> Result<(), Failure> {
     if let Some(pipe) = pipe {
-        pipe.take(MAX_PRINTED + 1).read_to_end(kept).await.map_err(|error| Failure::from(&error))?;
+        pipe.take(MAX_PRINTED + 1 - kept.len() as u64)
+            .read_to_end(kept)
+            .await
+            .map_err(|error| Failure::from(&error))?;
     }
     let flood =
         || Failure::new(Reason::OutputFlood, format!("the program printed more than {} MiB", MAX_PRINTED >> 20));
@@ -79,6 +86,42 @@ async fn poll(pid: u32, scratch: &Path, limits: Limits) -> Failure {
         }
         if let Err(excess) = outputs::inspect(scratch, usage.unnamed_bytes, limits) {
             return excess;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+    use std::process::Stdio;
+
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn what_a_child_printed_just_before_it_was_ended_is_kept() {
+        // The watcher finds the words and the link waiting together, and may turn to either first.
+        for _ in 0..20 {
+            let scratch = tempfile::tempdir().unwrap();
+            let mut child = tokio::process::Command::new("sh")
+                .args(["-c", "echo said; echo complained >&2; ln -s . link; exec sleep 60"])
+                .current_dir(&scratch)
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let limits = Limits { memory_bytes: 1 << 30, disk_bytes: 1 << 30, seconds: 60 };
+            let mut watching = pin!(watch(&mut child, b"", scratch.path(), limits));
+            assert!(watching.as_mut().now_or_never().is_none());
+            while !scratch.path().join("link").exists() {
+                std::thread::yield_now();
+            }
+            std::thread::sleep(2 * TICK);
+
+            let ended = watching.await;
+            assert_eq!(ended.status.unwrap_err().reason, Reason::UnsafeOutput);
+            assert_eq!(ended.printed, "said\ncomplained\n");
         }
     }
 }
