@@ -70,6 +70,15 @@ def test_an_outage_is_no_result_and_going_on_repeats_no_call(bench, model, step)
     assert bench.summary()["tokens"] == model.tokens()
 
 
+@pytest.mark.parametrize("step", ["route", "write"])
+def test_a_refused_prompt_is_a_failed_run_and_the_rest_go_on(bench, model, step):
+    model.script(step, 413, about="shop1")
+    model.answer_in_sql()
+    result = bench.experiment(datasets=bench.shops(4), until="run")
+    assert [arm["eventual_rate"] for arm in result["arms"].values()] == [0.75, 0.75]
+    assert [line["reason"] for line in bench.lines() if line["status"] == "failed"] == ["PromptRefused"] * 2
+
+
 def test_a_run_that_is_out_of_time_reports_what_is_done_and_the_next_adds_to_it(bench, sonde, model):
     model.answer_in_sql()
     design = bench.design(datasets=bench.shops(3), until="propose")

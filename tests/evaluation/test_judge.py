@@ -95,10 +95,10 @@ def test_a_judge_is_sent_no_address_and_cannot_be_schema_only(bench, sonde, judg
 
 def test_what_cannot_be_scored_is_counted_and_is_no_score(bench, judge):
     odd = {"relevance": 9, "specificity": 2.5, "actionability": 1}
-    replies = {"First?": SCORES, "Second?": "A fine question, 4 out of 5.", "Third?": json.dumps(odd)}
+    replies = {"First?": SCORES, "Second?": "A fine question, 4 out of 5.", "Third?": json.dumps(odd), "Long?": 413}
     for question, reply in replies.items():
         judge.script("judge", reply, about=question)
     summary = judged(bench, bench.write_log(*(trial(attempts=[], question=question) for question in replies)))
 
-    assert [summary[name] for name in (*OF_QUESTION, "unscored")] == [5, 4, 2, 5]
+    assert [summary[name] for name in (*OF_QUESTION, "unscored")] == [5, 4, 2, 8]
     assert bench.lines("trials_judged.jsonl")[1]["judgement"] == dict.fromkeys(OF_QUESTION)

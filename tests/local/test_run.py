@@ -74,6 +74,14 @@ def test_a_manifest_has_its_questions_answered_in_each_language(sonde):
     assert "A shop's orders." in report.page.text
 
 
+def test_the_summary_gives_a_bare_answer_its_question(sonde):
+    question = manifests.question("count", "orders", "How many orders?", program={"sql": "SELECT count(*) n FROM data"})
+    report = sonde.run_manifest(*manifests.csv_dataset("orders", tables.orders(), count=4), question)
+    summary = " ".join(report.page.text.split()).split("In short")[1].split("Findings")[0]
+    assert "How many orders? n is 600." in summary
+    assert report.findings[1]["summary"] in summary and report.findings[1]["question"] not in summary
+
+
 def test_a_volumes_path_is_taken_from_the_manifests_folder(sonde, tmp_path):
     frame = tables.machines()
     (tmp_path / "project/data").mkdir(parents=True)

@@ -1,5 +1,9 @@
 """Finding the table: its delimiter, its header, and which rows are data."""
 
+import io
+import re
+import zipfile
+
 import pytest
 
 from tests.reading.reader import lines, workbook
@@ -104,8 +108,20 @@ def test_every_sheet_that_holds_a_table_is_read(sonde):
     assert "about" in tables[0].notes
 
 
-def test_formulas_that_were_never_calculated_get_a_note(sonde):
-    assert "formula" in sonde.read(workbook(s=[["a", "twice"], [1, "=2*A2"], [3, "=2*A3"], [8, "=2*A4"]])).notes.lower()
+@pytest.mark.parametrize("typed_in", [0, 5])
+def test_formulas_that_were_never_calculated_are_counted(sonde, typed_in):
+    rows = [[n, 2 * n if n < typed_in else f"=2*A{n + 2}"] for n in range(8)]
+    assert f"no result are missing: {8 - typed_in}." in sonde.read(workbook(s=[["a", "twice"], *rows])).notes
+
+
+@pytest.mark.parametrize(("results", "is_doubted"), [([0, 0, 0], True), ([0, 2, 4], False)])
+def test_formulas_that_all_give_zero_are_doubted(sonde, results, is_doubted):
+    book, saved = workbook(s=[["a", "twice"], *([n, f"={result}"] for n, result in enumerate(results))]), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as bare, zipfile.ZipFile(saved, "w") as calculated:
+        for name in bare.namelist():
+            calculated.writestr(name, re.sub(rb"<f>(\d)</f><v( ?/|></v)>", rb"<f>\1</f><v>\1</v>", bare.read(name)))
+    table = sonde.read(saved.getvalue())
+    assert (table.values("twice"), "formula" in table.notes) == (results, is_doubted)
 
 
 def test_a_long_sheet_keeps_its_title_and_total_apart_from_its_rows(sonde):
@@ -147,7 +163,14 @@ def test_rows_that_start_like_comments_are_kept(sonde):
     assert sonde.read(lines(*[f"# {row},{row},1.5" for row in range(100)], "last,7,2.5", "end,8,2.5")).rows == 102
 
 
-@pytest.mark.parametrize("first", ["# time", "#"])
-def test_a_header_that_is_a_comment_is_not_replaced_by_its_units(sonde, first):
-    table = sonde.read(lines(f"{first},mass,pressure", "s,kg,hPa", *[f"{row},{row}.5,990" for row in range(9)]))
+@pytest.mark.parametrize("units", ["s,kg,hPa", "(min), (t), (mbar)", "h, m/s, °C"])
+@pytest.mark.parametrize("header", ["# time,mass,pressure", "#,mass,pressure", "# time, mass, pressure"])
+def test_a_header_that_is_a_comment_is_not_replaced_by_its_units(sonde, header, units):
+    table = sonde.read(lines(header, units, *[f"{row},{row}.5,990" for row in range(9)]))
     assert (table.names[1:], table.rows) == (["mass", "pressure"], 9)
+
+
+@pytest.mark.parametrize("header", ["x,y,z", "t,m,g", "time,speed (m/s),load"])
+def test_a_remark_as_wide_as_the_table_is_not_its_header(sonde, header):
+    table = sonde.read(lines("# Blindern, Oslo, Norway", header, *[f"{row},{row}.5,990" for row in range(9)]))
+    assert table.names == header.split(",")

@@ -56,11 +56,7 @@ impl Call {
     const TRIES: usize = 2;
 
     pub(crate) async fn make(model: &impl Chat, request: Request, calls: &mut Vec<Self>) -> Result<Reply, Failure> {
-        Self::send(model, request, calls).await.map_err(|cause| outage(&cause))
-    }
-
-    async fn send(model: &impl Chat, request: Request, calls: &mut Vec<Self>) -> Result<Reply, Unavailable> {
-        let reply = model.complete(&request).await?;
+        let reply = model.complete(&request).await.map_err(|cause| no_reply(&cause))?;
         calls.push(Self { request, reply: reply.clone() });
         Ok(reply)
     }
@@ -77,9 +73,9 @@ impl Call {
     ) -> Result<Option<T>, Failure> {
         for _ in 0..Self::TRIES {
             let request = Request { step, messages: messages.clone(), schema: Some(schema.clone()) };
-            let reply = match Self::send(model, request, calls).await {
-                Err(Unavailable::Refused(_)) => break,
-                sent => sent.map_err(|cause| outage(&cause))?,
+            let reply = match Self::make(model, request, calls).await {
+                Err(failure) if failure.reason == Reason::PromptRefused => break,
+                made => made?,
             };
             match passes(&reply.text) {
                 Ok(passed) => return Ok(Some(passed)),
@@ -92,9 +88,13 @@ impl Call {
     }
 }
 
-fn outage(cause: &Unavailable) -> Failure {
-    let is_budget = matches!(cause, Unavailable::Budget { .. });
-    Failure::new(if is_budget { Reason::BudgetSpent } else { Reason::ModelUnavailable }, cause.to_string())
+fn no_reply(cause: &Unavailable) -> Failure {
+    let reason = match cause {
+        Unavailable::Fault(_) => Reason::ModelUnavailable,
+        Unavailable::Refused(_) => Reason::PromptRefused,
+        Unavailable::Budget { .. } => Reason::BudgetSpent,
+    };
+    Failure::new(reason, cause.to_string())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

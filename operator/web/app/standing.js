@@ -27,6 +27,7 @@ const ADVICE = {
   NotAllowed: "Ask your administrator about this limit.",
   NoModel: "Pick a suggested question, or write SQL.",
   ModelUnavailable: "Sonde keeps trying by itself. If this lasts, tell your administrator.",
+  PromptRefused: "Reword the question, or ask it outside this conversation.",
   BudgetSpent: "Suggested questions and SQL still work. Your administrator can raise the budget.",
   Unanswerable: "See the Data tab for the columns that there are, and ask about those.",
   SandboxUnavailable: "Sonde keeps trying by itself. If this lasts, tell your administrator.",

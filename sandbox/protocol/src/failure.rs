@@ -63,6 +63,8 @@ pub enum Reason {
     NoModel,
     /// The model did not answer, or refused the key. Sonde tries again.
     ModelUnavailable,
+    /// The model's provider refused the prompt, as too long or for its content.
+    PromptRefused,
     /// The Dataset or its namespace has spent its tokens for the day. Sonde goes on when there are more.
     BudgetSpent,
     /// The data does not hold what the question asks about.
@@ -125,7 +127,7 @@ impl Reason {
     /// Whether a message with this reason may hold a value from the data.
     pub fn may_quote_data(self) -> bool {
         // These pass on what a pod printed last, or a provider's error, which may repeat the prompt.
-        let is_passed_on = matches!(self, Self::Infrastructure | Self::SandboxUnavailable | Self::ModelUnavailable);
+        let is_passed_on = matches!(self, Self::Infrastructure | Self::SandboxUnavailable | Self::ModelUnavailable | Self::PromptRefused);
         self.is_program_fault()
             || is_passed_on
             || matches!(self, Self::Unreadable | Self::Unanswerable | Self::BadExpectation)

@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use calamine::{Data, DataRef, Dimensions, Ods, Reader, Sheets, Xls, Xlsb, Xlsx, XlsxError};
+use calamine::{CellType, Data, DataRef, Dimensions, Ods, Range, Reader, Sheets, Xls, Xlsb, Xlsx, XlsxError};
 use itertools::Itertools;
 use sonde_protocol::Reading;
 
@@ -61,38 +61,45 @@ fn read(
     shelf: &Shelf,
 ) -> Result<Option<Sheet>> {
     let (grid, blocks) = rayon::join(move || cells(workbook, name), || merged(second, name));
-    let mut grid = grid?;
+    let (mut grid, formulas) = grid?;
     if grid.is_empty() {
         return Ok(None);
     }
-    let notes = [grid.fill_merged(&blocks?)?, uncalculated(second, name, &grid)];
+    let notes = [uncalculated(&formulas, &grid), grid.fill_merged(&blocks?)?];
     let mut sheet = grid.to_sheet(reading, shelf)?;
     sheet.notes.extend(notes.into_iter().flatten());
     Ok(Some(sheet))
 }
 
-fn cells<'a>(workbook: &'a mut Workbook, name: &str) -> Result<Grid<'a>> {
-    let mut grid = Grid::default();
+/// The values, and where the formulas are.
+fn cells<'a>(workbook: &'a mut Workbook, name: &str) -> Result<(Grid<'a>, Vec<Place>)> {
+    let (mut grid, mut formulas) = (Grid::default(), Vec::new());
     match workbook {
         Sheets::Xlsx(xlsx) => {
             let mut reader = match xlsx.worksheet_cells_reader(name) {
-                Err(XlsxError::NotAWorksheet(_)) => return Ok(grid),
+                Err(XlsxError::NotAWorksheet(_)) => return Ok((grid, formulas)),
                 reader => reader?,
             };
-            while let Some(cell) = reader.next_cell()? {
-                let (row, column) = cell.get_position();
-                grid.set((row as usize, column as usize), cell.get_value().clone())?;
+            while let Some(cell) = reader.next_cell_with_formula_metadata()? {
+                let place = (cell.pos.0 as usize, cell.pos.1 as usize);
+                formulas.extend(cell.formula.map(|_| place));
+                grid.set(place, cell.value)?;
             }
         }
         other => {
-            let range = other.worksheet_range(name)?;
-            let (top, left) = range.start().unwrap_or_default();
-            for (row, column, value) in range.used_cells() {
-                grid.set((top as usize + row, left as usize + column), owned(value.clone()))?;
+            for (place, value) in used_cells(&other.worksheet_range(name)?) {
+                grid.set(place, owned(value.clone()))?;
             }
+            // A formula that calamine cannot parse still has its result.
+            formulas.extend(used_cells(&other.worksheet_formula(name).unwrap_or_default()).map(|(place, _)| place));
         }
     }
-    Ok(grid)
+    Ok((grid, formulas))
+}
+
+fn used_cells<T: CellType>(range: &Range<T>) -> impl Iterator<Item = (Place, &T)> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, value)| ((top as usize + row, left as usize + column), value))
 }
 
 fn owned(value: Data) -> DataRef<'static> {
@@ -115,24 +122,13 @@ fn merged(workbook: &mut Workbook, name: &str) -> Result<Vec<Dimensions>> {
     })
 }
 
-/// Some programs save formulas without their results, which leaves a named column empty.
-fn uncalculated(workbook: &mut Workbook, name: &str, grid: &Grid) -> Option<String> {
-    let places = grid.has_a_bare_column().then(|| formulas(workbook, name).ok())??;
-    let count = places.into_iter().filter(|&place| grid.get(place).is_none()).count();
-    (count > 0).then(|| format!("Formulas that were saved with no result are missing: {count}. Open and save the workbook in a spreadsheet program."))
-}
-
-fn formulas(workbook: &mut Workbook, name: &str) -> Result<Vec<Place>> {
-    // A range is dense, so one far formula in a small file could fill the memory.
-    if let Sheets::Xlsx(xlsx) = workbook {
-        let (mut reader, mut places) = (xlsx.worksheet_cells_reader(name)?, Vec::new());
-        while let Some(cell) = reader.next_formula()? {
-            let (row, column) = cell.get_position();
-            places.extend((!cell.get_value().is_empty()).then_some((row as usize, column as usize)));
-        }
-        return Ok(places);
-    }
-    let range = workbook.worksheet_formula(name)?;
-    let (top, left) = range.start().unwrap_or_default();
-    Ok(range.used_cells().map(|(row, column, _)| (top as usize + row, left as usize + column)).collect())
+/// A program that cannot calculate saves a formula with no result, or with 0.
+fn uncalculated(formulas: &[Place], grid: &Grid) -> Option<String> {
+    let results = || formulas.iter().filter_map(|&place| grid.get(place));
+    let doubt = match formulas.len() - results().count() {
+        0 if formulas.is_empty() || results().any(|result| *result != DataRef::Float(0.0)) => return None,
+        0 => "Every formula was saved with the result 0, and may never have been calculated".to_owned(),
+        missing => format!("Formulas that were saved with no result are missing: {missing}"),
+    };
+    Some(format!("{doubt}. Recalculate and save the workbook in a spreadsheet program."))
 }

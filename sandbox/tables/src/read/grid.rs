@@ -94,12 +94,6 @@ impl<'a> Grid<'a> {
         Ok((blocks > 0).then(|| format!("Merged cells were repeated in each row that they cover: {blocks}.")))
     }
 
-    /// Whether some column holds no more than a name.
-    pub fn has_a_bare_column(&self) -> bool {
-        let is_bare = |column| (0..self.rows.len()).filter_map(|row| self.get((row, column))).nth(2).is_none();
-        self.rows.len() - self.top() > 2 && (self.left()..self.width).any(is_bare)
-    }
-
     /// Blank rows at the top are kept, so that line numbers are row numbers.
     pub fn to_sheet(&self, reading: &Reading, shelf: &Shelf) -> Result<Sheet> {
         let columns = self.left()..self.width;

@@ -117,11 +117,24 @@ fn are_rows(head: &Records, lines: usize) -> bool {
     head.iter().take(lines + 1).all(has_figures) && head.iter().take(lines + 1).map(Record::len).all_equal()
 }
 
-/// As `# time,mass` does. Prose such as `# Oslo, Norway` has a space after each comma.
-fn reads_as_names(comment: Record) -> bool {
+/// As `# time,mass` does. Prose such as `# Oslo, Norway` has a space after each comma, so with those the row `below`
+/// must be plainly one of units.
+fn reads_as_names(comment: Record, below: Record) -> bool {
     let first = String::from_utf8_lossy(comment.raw(0));
     let starts_with_name = !first.contains([':', '=']) && first.trim_start_matches('#').split_whitespace().count() <= 2;
-    starts_with_name && !comment.raw(1).starts_with(b" ")
+    starts_with_name && (!comment.raw(1).starts_with(b" ") || spells_units(below))
+}
+
+/// Single letters are as likely to be names.
+fn spells_units(row: Record) -> bool {
+    const SYMBOLS: &str = "- s ms us ns sec min h hr d mm cm m km nm um mg g kg t ml l mol k pa hpa kpa mpa bar mbar psi \
+        n kn j kj w kw kwh mv v ma a ohm hz khz mhz rpm db deg degc rad ppm ppb";
+    let is_unit = |cell: &String| {
+        let is_compound = cell.contains(['/', '°', '%', '^', 'µ', 'μ']) && !cell.contains(['(', '[', '_']) && cell.len() <= 8;
+        cell.starts_with(['(', '[']) || is_compound || SYMBOLS.split(' ').contains(&cell.as_str())
+    };
+    let cells = row.cells().map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect_vec();
+    cells.iter().all(is_unit) && cells.iter().any(|cell| cell.len() > 1)
 }
 
 /// What the rows near the top have in common.
@@ -221,7 +234,7 @@ impl Body {
         // A comment such as `# Site: Oslo, Norway` can be as wide as the table.
         let below_comments = (header..top.len()).find(|&index| !top[index].is_comment() && !top[index].is_blank());
         if let Some(below) = below_comments.filter(|&index| leads_data(index) && top[index].filled() >= self.used)
-            && !(below == header + 1 && names_numbers(header) && reads_as_names(top[header]))
+            && !(below == header + 1 && names_numbers(header) && reads_as_names(top[header], top[below]))
         {
             header = below;
         }
