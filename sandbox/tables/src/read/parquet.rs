@@ -10,10 +10,10 @@ use itertools::Itertools;
 use polars::io::parquet::metadata::FileMetadataRef;
 use polars::prelude::*;
 use rayon::prelude::*;
-use sonde_protocol::{ColumnHint, ColumnType};
+use sonde_protocol::{ColumnHint, ColumnType, Value};
 
 use super::{check_row, check_width, text, unpack};
-use crate::chunk::{Chunk, NULL_INT, Texts};
+use crate::chunk::{Chunk, NULL_INT, Texts, int_value};
 use crate::shelf::Shelved;
 use crate::{Shelf, Table, table};
 
@@ -137,7 +137,7 @@ fn kind_of(dtype: &DataType) -> Option<ColumnType> {
     })
 }
 
-pub fn micros(time: i64, unit: TimeUnit) -> i64 {
+fn micros(time: i64, unit: TimeUnit) -> i64 {
     match unit {
         TimeUnit::Nanoseconds => time.div_euclid(1000),
         TimeUnit::Microseconds => time,
@@ -194,7 +194,21 @@ fn json(cell: AnyValue) -> serde_json::Value {
         AnyValue::BinaryOwned(bytes) => {
             String::from_utf8(bytes).unwrap_or_else(|raw| hex::encode(raw.as_bytes())).into()
         }
-        other => serde_json::json!(crate::sql::value(&other)),
+        other => serde_json::json!(value(&other)),
+    }
+}
+
+fn value(cell: &AnyValue) -> Value {
+    match *cell {
+        AnyValue::Null => Value::Null,
+        AnyValue::Boolean(value) => value.into(),
+        AnyValue::Date(days) => int_value(ColumnType::Date, days.into()),
+        AnyValue::Datetime(time, unit, _) | AnyValue::DatetimeOwned(time, unit, _) => {
+            int_value(ColumnType::Datetime, micros(time, unit))
+        }
+        _ if cell.is_integer() => cell.extract().map_or_else(|| cell.str_value().as_ref().into(), Value::Integer),
+        _ if cell.is_float() || cell.dtype().is_decimal() => cell.extract::<f64>().map_or(Value::Null, Value::from),
+        _ => Value::Text(cell.str_value().into_owned()),
     }
 }
 
