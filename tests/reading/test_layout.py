@@ -29,6 +29,9 @@ SURROUNDED = {
     "a total with a longer label": [HEADER, *ROWS, "Total (4 sites),15,7.25"],
     "the margin of a pivot table": [HEADER, *ROWS, "All,15,7.25"],
     "a total and an average": [HEADER, *ROWS, TOTAL, "Average,3.75,1.8125"],
+    "statistics beside a mean": [HEADER, *ROWS, "N,4,4", "Mean,3.75,1.8125", "SD,3.59,0.55", "CV%,95.8,30.6"],
+    "a closing balance": [HEADER, *ROWS, "Closing balance,15,7.25"],
+    "a total that is out of date": [HEADER, *ROWS, "Total,14,7"],
     "a total on top": [HEADER, TOTAL, *ROWS],
     "subtotals": [HEADER, *ROWS[:2], "Subtotal,3,4", *ROWS[2:], "Subtotal,12,3.25", TOTAL],
 }
@@ -41,9 +44,13 @@ def test_rows_that_are_not_data_are_left_out_with_a_note(sonde, case):
     assert table.notes
 
 
-@pytest.mark.parametrize("last", ["Total,4,1", "Notebook,,"])
+@pytest.mark.parametrize("last", ["Total,4,1", "Notebook,,", "SD,15,7.25"])
 def test_a_last_row_that_only_sounds_like_a_footer_is_kept(sonde, last):
     assert sonde.read(lines(HEADER, *ROWS, last)).rows == 5
+
+
+def test_a_grade_called_average_is_kept_though_it_is_the_mean_of_those_above(sonde):
+    assert sonde.read(lines("rating,count", "Excellent,10", "Good,30", "Average,20", "Poor,5")).rows == 4
 
 
 def test_a_total_is_left_out_even_if_its_numbers_are_excluded(sonde):

@@ -1,7 +1,7 @@
 //! Answers that need no program: from the profile, or from an earlier result.
 
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, Facts, Output, Profile, TableProfile, Value, words};
+use sonde_protocol::{ColumnProfile, Facts, Output, Profile, Role, TableProfile, Value, words};
 
 use crate::Turn;
 use crate::plain_question::parts;
@@ -44,7 +44,9 @@ fn of_table(question: &str, table: &TableProfile, is_alone: bool) -> Option<Fact
 
 fn of_column(word: &str, column: &ColumnProfile) -> Option<Value> {
     let is_ordered = column.kind.is_numeric() || column.kind.is_temporal();
+    let is_time = column.kind.is_temporal() || column.role == Role::Time;
     match word {
+        "earliest" | "latest" if !is_time => None,
         "missing" | "null" | "nulls" => Some(column.nulls.into()),
         "distinct" | "unique" | "different" => Some(column.distinct.into()),
         "type" => Some(column.kind.to_string().into()),
@@ -80,5 +82,6 @@ mod tests {
         assert_eq!(answer("How many values of age are missing?"), Some(3.into()));
         assert_eq!(answer("How many rows are there in 2023?"), None);
         assert_eq!(answer("What is the largest age of women?"), None);
+        assert_eq!(answer("What is the latest age?"), None);
     }
 }

@@ -40,5 +40,5 @@ pub use route::{Route, Way};
 pub use run::{Attempt, Call, Next, Run};
 pub use suggest::suggestions;
 pub use summarise::{Narrative, summarise};
-pub use text::{Span, Text, citable, spell, spell_share};
+pub use text::{Span, Text, citable, grouped, spell, spell_share};
 pub use wording::{Headline, headline};

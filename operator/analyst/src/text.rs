@@ -96,7 +96,7 @@ pub fn spell_share(share: f64) -> String {
     }
 }
 
-pub(crate) fn grouped(number: &str) -> String {
+pub fn grouped(number: &str) -> String {
     let (sign, end) = (usize::from(number.starts_with('-')), number.find('.').unwrap_or(number.len()));
     let mut text = number.to_owned();
     (sign + 1..end).rev().skip(2).step_by(3).for_each(|place| text.insert(place, ','));

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use serde::Serialize;
-use sonde_analyst::{Change, Insight, Narrative, Plan, Run, spell};
+use sonde_analyst::{Change, Insight, Narrative, Plan, Run, grouped};
 use sonde_llm::Step;
 use sonde_protocol::{
     Analysis, Candidate, Chart, FORMAT_VERSION, Facts, Failure, Figure, Meaning, Profile, Program, Reason, Rows,
@@ -143,7 +143,7 @@ impl<'a> Report<'a> {
         let nothing = (*tests > 0 && !candidates.iter().any(is_relation)).then(|| {
             format!(
                 "No difference, relation or trend in this data stands out from chance. Sonde screened {} hypotheses.",
-                spell(&(*tests).into())
+                grouped(&tests.to_string())
             )
         });
         let shortfall =
@@ -235,7 +235,7 @@ fn headline(snapshot: &Snapshot) -> Vec<HeadlineFigure<'_>> {
             figure: Some(figure),
         }
     });
-    [plain("Rows", spell(&rows.into()), format!("{columns} columns{tables}"))]
+    [plain("Rows", grouped(&rows.to_string()), format!("{columns} columns{tables}"))]
         .into_iter()
         .chain(period)
         .chain(figures)

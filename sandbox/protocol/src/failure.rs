@@ -127,7 +127,10 @@ impl Reason {
     /// Whether a message with this reason may hold a value from the data.
     pub fn may_quote_data(self) -> bool {
         // These pass on what a pod printed last, or a provider's error, which may repeat the prompt.
-        let is_passed_on = matches!(self, Self::Infrastructure | Self::SandboxUnavailable | Self::ModelUnavailable | Self::PromptRefused);
+        let is_passed_on = matches!(
+            self,
+            Self::Infrastructure | Self::SandboxUnavailable | Self::ModelUnavailable | Self::PromptRefused
+        );
         self.is_program_fault()
             || is_passed_on
             || matches!(self, Self::Unreadable | Self::Unanswerable | Self::BadExpectation)

@@ -176,6 +176,7 @@ pub enum WarningKind {
     Constant,
     Infinite,
     Spellings,
+    Units,
     Duplicates,
 }
 
@@ -187,6 +188,11 @@ impl Profile {
 }
 
 impl TableProfile {
+    /// Whether another column gives this one a different unit from row to row.
+    pub fn mixes_units(&self, name: &str) -> bool {
+        self.warnings.iter().any(|own| own.kind == WarningKind::Units && own.column.as_deref() == Some(name))
+    }
+
     pub fn column(&self, name: &str) -> Option<&ColumnProfile> {
         self.columns.iter().find(|column| column.name == name)
     }

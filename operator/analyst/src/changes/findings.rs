@@ -65,7 +65,7 @@ fn is_reversed(analysis: &Analysis, before: &Output, after: &Output) -> Option<b
             )
         }
         Analysis::Correlate { .. } | Analysis::Trend(_) => {
-            let is_bent = |output: &Output| matches!(output.facts.get("shape"), Some(Value::Text(shape)) if ["peak", "trough", "episode"].contains(&&**shape));
+            let is_bent = |output: &Output| matches!(output.facts.get("shape"), Some(Value::Text(shape)) if ["peak", "trough", "uneven", "episode"].contains(&&**shape));
             Some(is_bent(before) == is_bent(after) && number(before, "effect")? * number(after, "effect")? < 0.0)
         }
         _ => None,

@@ -27,6 +27,12 @@ pub fn describe(phrases: &Phrases) -> Draft {
 }
 
 pub fn share(phrases: &Phrases) -> Draft {
+    if phrases.has("bottom_total") {
+        return (
+            "Total {0} is highest where {1} is {top_value} ({top_total~}) and lowest where it is {bottom_value} ({bottom_total~}).".into(),
+            vec!["The totals have both signs, so they are no shares of the {total~} in all.".into()],
+        );
+    }
     let is_summed = matches!(phrases.recipe.analysis, Analysis::Share { measure: Some(_), .. });
     let (by, whole, total) = if is_summed {
         ("{1}", "all {0}", "{top_total~} of {total~}")

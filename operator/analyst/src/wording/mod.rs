@@ -55,7 +55,7 @@ pub fn insight(recipe: &Recipe, facts: &Facts, profile: &Profile) -> Insight {
         Analysis::Words { .. } => descriptions::words(&phrases),
         Analysis::Duplicates { ignoring, .. } => descriptions::duplicates(&phrases, !ignoring.is_empty()),
         Analysis::Compare { .. } => relations::compare(&phrases),
-        Analysis::Associate { .. } => relations::associate(),
+        Analysis::Associate { .. } => relations::associate(&phrases),
         Analysis::Correlate { .. } => relations::correlate(&phrases),
         Analysis::Within { .. } => relations::within(&phrases),
         Analysis::Interact { .. } => relations::interact(&phrases),
@@ -102,6 +102,9 @@ pub fn headline(figure: &Figure, profile: &Profile) -> Headline {
         Analysis::Share { .. } => ("Leading {1}", "{top_value}", "{top_share%} of {0}"),
         Analysis::Compare { .. } => {
             ("Highest {0}", "{top_group}", "{top_mean~}; a running total, which is never summed")
+        }
+        _ if time::is_unsettled(&phrases) => {
+            ("{Measure}", "Unsettled", "from {early~} to {late~}, which could be chance")
         }
         _ if phrases.says("shape", "flat") => ("{Measure}", "Stable", "about {level~}, with no trend"),
         _ if phrases.says("shape", "shift") => {

@@ -2,6 +2,18 @@ use super::{Draft, Phrases};
 
 pub fn compare(phrases: &Phrases) -> Draft {
     let certainty = phrases.certainty('^');
+    let (means, medians) = (
+        phrases.number("top_mean") - phrases.number("bottom_mean"),
+        phrases.number("top_median") - phrases.number("bottom_median"),
+    );
+    // The test is on ranks, and so can pass where a few far values hide the gap from the means, or turn it round.
+    let is_hidden = medians < 0.0 || medians > 0.0 && phrases.number("effect_low") < 0.0;
+    if is_hidden && phrases.number("groups") == 2.0 && phrases.number("p_value") < 0.05 {
+        return (
+            "The median of {0} is {top_median~} where {1} is {top_group}, against {bottom_median~} where it is {bottom_group}.".into(),
+            vec![format!("The means, which far values move more, are {{top_mean~}} and {{bottom_mean~}}: a gap of {{effect^}} {certainty}.")],
+        );
+    }
     let (summary, gap) = match () {
         () if phrases.number("p_value") >= 0.05 => (
             "{Measure} does not clearly differ by {1}: it is highest for {top_group} ({top_mean~}) and lowest for {bottom_group} ({bottom_mean~}), which could be chance.",
@@ -26,12 +38,11 @@ pub fn compare(phrases: &Phrases) -> Draft {
             format!("The gap between those two is {{effect^}} {certainty}."),
         ),
     };
-    let (means, medians) = (
-        phrases.number("top_mean") - phrases.number("bottom_mean"),
-        phrases.number("top_median") - phrases.number("bottom_median"),
-    );
     let skew = (medians < 0.7 * means).then(|| {
-        "Their medians are closer, at {top_median~} and {bottom_median~}, so the tails make much of the gap.".to_owned()
+        let how = if medians < 0.0 { "the other way round" } else { "closer" };
+        format!(
+            "Their medians are {how}, at {{top_median~}} and {{bottom_median~}}, so the tails make much of the gap."
+        )
     });
     let explained =
         (phrases.number("groups") > 2.0).then(|| "{1} accounts for {explained%} of the variation.".to_owned());
@@ -44,14 +55,18 @@ pub fn compare(phrases: &Phrases) -> Draft {
     (summary, [gap].into_iter().chain(skew.or(explained)).collect())
 }
 
-pub fn associate() -> Draft {
-    let summary = "Where {1} is {group}, {0} is {value} in {group_share%} of rows, against {rest_share%} elsewhere.";
+pub fn associate(phrases: &Phrases) -> Draft {
+    let summary = if phrases.number("p_value") >= 0.05 {
+        "The mix of {0} does not clearly differ by {1}: where that is {group}, {value} has {group_share%} of rows, against {rest_share%} elsewhere, which could be chance."
+    } else {
+        "Where {1} is {group}, {0} is {value} in {group_share%} of rows, against {rest_share%} elsewhere."
+    };
     let gap = "The gap is {effect^} (95% interval {effect_low^} to {effect_high^}; {group_rows} against {rest_rows}).";
     (
         summary.into(),
         vec![
             gap.into(),
-            "Over all their values, the two go together with a Cramér's V of {cramers_v}, where one is perfect.".into(),
+            "Over all their values, the two go together with a bias-corrected Cramér's V of {cramers_v}, where one is perfect.".into(),
         ],
     )
 }
@@ -94,6 +109,12 @@ pub fn correlate(phrases: &Phrases) -> Draft {
             vec![correlation],
         );
     }
+    if phrases.says("shape", "uneven") {
+        return (
+            "{Measure} differs between ranges of {1}, but neither rises nor falls steadily with it.".into(),
+            vec![correlation],
+        );
+    }
     (
         format!(
             "{{Measure}} {direction} with {{1}}{reversal}: it is {ends}, and {{high_mean~}} where that is over {{high_cut}}."
@@ -120,7 +141,10 @@ pub fn within(phrases: &Phrases) -> Draft {
         "where {1} holds"
     };
     let summary = match () {
-        () if phrases.says("pattern", "reverses") => format!(
+        () if phrases.number("p_value") >= 0.05 && !phrases.says("pattern", "reverses") => {
+            "{0} and {1} have no clear link within each {2}.".into()
+        }
+        () if phrases.says("pattern", "reverses") && phrases.number("p_value") < 0.05 => format!(
             "Overall, {{measure}} {} {with}, but within each {{2}} it {} (Simpson's paradox).",
             way(overall),
             way(inside)
@@ -149,8 +173,13 @@ pub fn interact(phrases: &Phrases) -> Draft {
     let (wide, narrow) = (phrases.number("wide_gap"), phrases.number("narrow_gap"));
     let there =
         if narrow < -0.25 * wide { "but the other way round ({narrow_gap^})" } else { "and only {narrow_gap^}" };
+    let (depends, there, doubt) = if phrases.number("p_value") >= 0.05 {
+        ("does not clearly depend", "and {narrow_gap^}", ", which could be chance")
+    } else {
+        ("depends", there, "")
+    };
     let summary = format!(
-        "The gap in {{measure}} between {{1}} {{high_group}} and {{low_group}} depends on {{2}}: it is {{wide_gap^}} where {{2}} is {{wide_in}}, {there} where it is {{narrow_in}}."
+        "The gap in {{measure}} between {{1}} {{high_group}} and {{low_group}} {depends} on {{2}}: it is {{wide_gap^}} where {{2}} is {{wide_in}}, {there} where it is {{narrow_in}}{doubt}."
     );
     let levels = "That is {wide_high~} against {wide_low~} in the first case, and {narrow_high~} against {narrow_low~} in the second.";
     (summary, vec![levels.into(), format!("The two gaps differ by {{effect^}} {}.", phrases.certainty('^'))])

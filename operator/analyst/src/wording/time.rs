@@ -20,12 +20,24 @@ fn when(phrases: &Phrases, is_one: bool) -> &'static str {
     }
 }
 
+/// Too few or too uneven periods can hide a trend, so its absence makes a series stable only if the ends are alike.
+pub fn is_unsettled(phrases: &Phrases) -> bool {
+    let (early, late) = (phrases.number("early"), phrases.number("late"));
+    phrases.says("shape", "flat") && (late - early).abs() > 0.2 * early.abs().max(late.abs())
+}
+
 pub fn trend(phrases: &Phrases) -> Draft {
     let (opening, certainty, is_up) = (opening(phrases), phrases.certainty('^'), phrases.number("effect") > 0.0);
     let line = format!("A straight line changes by {{effect^}} over that time {certainty}.");
     let ends =
         phrases.has("early").then(|| "Each end is the mean of {compared_periods} {period}s on record.".to_owned());
     let (summary, takeaway) = match () {
+        () if is_unsettled(phrases) => (
+            format!(
+                "{opening} went from about {{early~}} to {{late~}} between {{first_period}} and {{last_period}}, which is no clear trend and could be chance."
+            ),
+            line,
+        ),
         () if phrases.says("shape", "flat") => {
             (format!("{opening} is stable at about {{level~}}, from {{first_period}} to {{last_period}}."), line)
         }
@@ -53,7 +65,13 @@ pub fn trend(phrases: &Phrases) -> Draft {
             line,
         ),
     };
-    (summary, [takeaway].into_iter().chain(ends.filter(|_| !phrases.says("shape", "flat"))).collect())
+    (
+        summary,
+        [takeaway]
+            .into_iter()
+            .chain(ends.filter(|_| !phrases.says("shape", "flat") || is_unsettled(phrases)))
+            .collect(),
+    )
 }
 
 pub fn spike(phrases: &Phrases) -> Draft {

@@ -75,7 +75,11 @@ fn profile_table(table: &Table, hints: &Hints, shelf: &Shelf) -> Result<TablePro
         duplicate_rows,
         duplicate_rows_ignoring_ids,
         correlations: correlations?,
-        warnings: of_rows.into_iter().chain(warnings.into_iter().flatten()).collect(),
+        warnings: of_rows
+            .into_iter()
+            .chain(warnings::of_units(&columns, rows))
+            .chain(warnings.into_iter().flatten())
+            .collect(),
         sample: sample(table, &columns, hints)?,
         columns,
     })

@@ -3,7 +3,8 @@
 use sonde_protocol::{ColumnProfile, ColumnType, Role, Value, words};
 
 const ID_WORDS: [&str; 9] = ["id", "uuid", "guid", "key", "sku", "isbn", "fips", "zip", "zipcode"];
-const CODE_WORDS: [&str; 9] = ["code", "no", "nr", "number", "index", "idx", "postcode", "ref", "unnamed"];
+const CODE_WORDS: [&str; 11] =
+    ["status", "port", "code", "no", "nr", "number", "index", "idx", "postcode", "ref", "unnamed"];
 const AMOUNT_WORDS: [&str; 17] = [
     "quantity", "qty", "count", "num", "n", "units", "amount", "total", "price", "age", "days", "hours", "years",
     "items", "score", "sales", "of",

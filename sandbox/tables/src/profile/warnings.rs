@@ -1,12 +1,18 @@
 //! Signs that values are not what they seem.
 
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, Role, Value, Warning, WarningKind};
+use sonde_protocol::{ColumnProfile, ColumnType, Role, Value, Warning, WarningKind, words};
 
 use super::numeric::Sorted;
 use super::shown;
 
 const SENTINEL_DAYS: [&str; 6] = ["0001-01-01", "1899-12-30", "1900-01-01", "1970-01-01", "2099-12-31", "9999-12-31"];
+/// The words that name a column of units, and those that name what it is the unit of. `amount_usd` has its own.
+const UNITS: [(&str, &str); 2] = [
+    ("currency ccy", "amount total price unit cost revenue sales salary fee balance value paid"),
+    ("unit units uom", "value result reading measurement quantity qty dose"),
+];
+const QUALIFIERS: &str = "code of measure local transaction order net gross";
 
 fn warning(kind: WarningKind, column: &str, value: Value, rows: usize, message: String) -> Warning {
     Warning { kind, column: Some(column.to_owned()), value, rows, message }
@@ -55,8 +61,11 @@ pub fn of_values(column: &ColumnProfile, sorted: Sorted, infinite: usize) -> Vec
         return warnings;
     }
     let (lowest, highest) = (sorted.runs().take(6).collect_vec(), sorted.runs().rev().take(6).collect_vec());
+    let codes =
+        survey_codes(&highest.iter().map(|&(key, _)| sorted.number(key)).collect_vec(), sorted.number(lowest[0].0));
+    warnings.extend(highest[..codes].iter().map(|&(key, rows)| sentinel(name, sorted.value(key), rows)));
     let inner_range = (sorted.number(highest[1].0) - sorted.number(lowest[1].0)).abs();
-    for (end, is_top) in [(&lowest, false), (&highest, true)] {
+    for (end, is_top) in [(&lowest, false), (&highest, true)].into_iter().take(if codes > 0 { 1 } else { 2 }) {
         let ((key, rows), next) = (end[0], sorted.number(end[1].0));
         let (value, number) = (sorted.value(key), sorted.number(key));
         let is_apart = (number - next).abs() > inner_range;
@@ -70,14 +79,47 @@ pub fn of_values(column: &ColumnProfile, sorted: Sorted, infinite: usize) -> Vec
         let neighbours = end[1..].iter().map(|&(_, count)| count).max().unwrap_or(0);
         let is_piled = rows >= 5 && rows * 200 >= sorted.keys.len() && rows >= 5 * neighbours && column.distinct > 20;
         if is_sentinel {
-            let message = format!("{name} is {value} in {rows} rows, which looks like a stand-in for a missing value.");
-            warnings.push(warning(WarningKind::Sentinel, name, value, rows, message));
+            warnings.push(sentinel(name, value, rows));
         } else if is_top && is_piled && number != 0.0 && !column.kind.is_temporal() {
             let message = format!("{name} piles up at its maximum, {value}, in {rows} rows, which looks like a cap.");
             warnings.push(warning(WarningKind::Cap, name, value, rows, message));
         }
     }
     warnings
+}
+
+fn sentinel(name: &str, value: Value, rows: usize) -> Warning {
+    let message = format!("{name} is {value} in {rows} rows, which looks like a stand-in for a missing value.");
+    warning(WarningKind::Sentinel, name, value, rows, message)
+}
+
+/// How many of the highest values are codes such as 99 for "refused" and 98 for "don't know". One is a plain sentinel.
+fn survey_codes(highest: &[f64], least: f64) -> usize {
+    let codes = highest.iter().take_while(|&&number| number.fract() == 0.0 && number >= highest[0] - 2.0).count();
+    let is_apart = || highest.get(codes).is_some_and(|next| highest[codes - 1] - next > 2.0 * (next - least));
+    if codes > 1 && highest[0] >= 99.0 && is_nines(highest[0]) && is_apart() { codes } else { 0 }
+}
+
+/// Amounts whose currency or unit is in another column, and is not the same in each row.
+pub fn of_units(columns: &[ColumnProfile], rows: usize) -> Vec<Warning> {
+    let named = |column: &ColumnProfile, list: &str| {
+        let words = words(&column.name).into_iter().filter(|word| !QUALIFIERS.split(' ').contains(&word.as_str()));
+        words.map(|word| list.split(' ').contains(&word.as_str())).all_equal_value() == Ok(true)
+    };
+    let labels = columns.iter().filter(|label| label.kind == ColumnType::String && label.distinct > 1).collect_vec();
+    let mixed =
+        columns.iter().filter(|column| column.role == Role::Measure && column.unit.is_none()).filter_map(|column| {
+            let (label, _) = labels
+                .iter()
+                .cartesian_product(UNITS)
+                .find(|(label, (own, of))| named(label, own) && named(column, of))?;
+            let message = format!(
+                "{} is not in one unit, since {} has {} values. It is not summed.",
+                column.name, label.name, label.distinct
+            );
+            Some(warning(WarningKind::Units, &column.name, label.name.as_str().into(), rows - column.nulls, message))
+        });
+    mixed.collect()
 }
 
 fn is_nines(number: f64) -> bool {

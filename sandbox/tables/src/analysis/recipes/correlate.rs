@@ -16,6 +16,8 @@ const DOTS: usize = 350;
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     Monotone,
+    /// The bins differ, but in no shape that has a name.
+    Uneven,
     /// At this value of x.
     Step(f64),
     /// With its peak, or its trough, in this bin.
@@ -60,7 +62,7 @@ pub fn run(study: &Study, x_name: &str, y_name: &str) -> Result<Found> {
     let ends = match evidence.shape {
         Shape::Step(threshold) => Bins { tops: vec![threshold] },
         Shape::Curve(_) => Bins { tops: bins.tops.clone() },
-        Shape::Monotone => Bins::new(tested_x.numbers(), if cases < 60 { 3 } else { 5 }).rounded(),
+        Shape::Monotone | Shape::Uneven => Bins::new(tested_x.numbers(), if cases < 60 { 3 } else { 5 }).rounded(),
     };
     let groups = ends.groups(&x);
     let means = study.means(&y, &groups);
@@ -79,10 +81,14 @@ pub fn run(study: &Study, x_name: &str, y_name: &str) -> Result<Found> {
             );
             (if effect.value > 0.0 { "peak" } else { "trough" }, effect)
         }
-        shape => (
-            if matches!(shape, Shape::Step(_)) { "step" } else { "monotone" },
-            means[last].minus(means[first], is_share, widening),
-        ),
+        shape => {
+            let name = match shape {
+                Shape::Step(_) => "step",
+                Shape::Uneven => "uneven",
+                _ => "monotone",
+            };
+            (name, means[last].minus(means[first], is_share, widening))
+        }
     };
     facts.insert("shape".into(), shape.into());
     if study.tested.rows == study.all.rows {
@@ -145,7 +151,9 @@ fn examine(study: &Study, x: &Variable, y: &Variable, bins: &Bins) -> Option<Evi
         _ => Shape::Monotone,
     };
     let (fitted, errors): (Vec<_>, Vec<_>) = match shape {
-        Shape::Monotone => x_scores.iter().zip(y_scores).map(|(&x, y)| (line.at(x), y - line.at(x))).unzip(),
+        Shape::Monotone | Shape::Uneven => {
+            x_scores.iter().zip(y_scores).map(|(&x, y)| (line.at(x), y - line.at(x))).unzip()
+        }
         Shape::Step(threshold) => {
             let sides = Bins { tops: vec![threshold] }.groups(x);
             (Variation::new(y_scores, &sides).fitted(&sides), residuals(y_scores, &sides))
@@ -168,7 +176,9 @@ fn examine(study: &Study, x: &Variable, y: &Variable, bins: &Bins) -> Option<Evi
         (Shape::Step(_), Some((_, share, part))) => size_of_segment(share, part),
         _ => steady.max(binned).sqrt(),
     };
-    Some(Evidence { shape, p: any_of(&ps).max(dependence.p_of_changes(&fitted, y_scores)), size, spearman, inflation })
+    let p = any_of(&ps).max(dependence.p_of_changes(&fitted, y_scores));
+    let shape = if shape == Shape::Monotone && p < 0.05 && ps[0] >= 0.05 { Shape::Uneven } else { shape };
+    Some(Evidence { shape, p, size, spearman, inflation })
 }
 
 /// Neighbouring cuts give nearly the same test. By Miller and Siegmund's bound, the best of all cuts that leave a

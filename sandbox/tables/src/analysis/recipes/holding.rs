@@ -8,7 +8,7 @@ impl Found {
     pub fn holding(self, study: &Study, held: Option<&str>) -> Result<Self> {
         let (Some(held), [measure, factor]) = (held, &study.recipe.analysis.subjects()[..]) else { return Ok(self) };
         let (y, third) = (clamped(&*study.all.numbers(measure)?), study.all.get(held)?);
-        let x = if self.says("shape", "monotone") {
+        let x = if self.says("shape", "monotone") || self.says("shape", "uneven") {
             clamped(&*study.all.numbers(factor)?)
         } else {
             let [groups, _] = study.factor(factor, 10)?;

@@ -14,9 +14,28 @@ pub fn run(study: &Study, by: &str, measure: Option<&str>) -> Result<Found> {
         None => by_group(&vec![1.0; study.all.rows], items, study.count_weights()),
     };
     let ranked = cells.iter().zip(&items.labels).filter(|(cell, _)| !cell.is_empty());
-    let ranked = ranked.sorted_by(|a, b| b.0.sum().total_cmp(&a.0.sum()).then(a.1.cmp(b.1))).collect_vec();
+    // Spending is often written as negative amounts, of which the largest is the lowest.
+    let sign = if cells.iter().all(|cell| cell.is_empty() || cell.sum() <= 0.0) { -1.0 } else { 1.0 };
+    let ranked =
+        ranked.sorted_by(|a, b| (sign * b.0.sum()).total_cmp(&(sign * a.0.sum())).then(a.1.cmp(b.1))).collect_vec();
     let (all, &(top, top_label)) = (Moments::all(&cells), ranked.first().ok_or_else(|| too_few("values"))?);
     let total = all.sum();
+    let mut facts = facts!(
+        "missing": study.all.rows - items.counts().iter().sum::<usize>(), "items": ranked.len(), "total": total,
+        "top_value": shown(top_label), "top_total": top.sum(),
+    );
+    let drawn = |bar: &dyn Fn(&Moments) -> Estimate| {
+        ranked.iter().take(MAX_CATEGORIES).map(|(cell, label)| (&***label, bar(cell))).collect_vec()
+    };
+    // Gains and losses are no parts of one whole.
+    if let Some((bottom, label)) = ranked.last().filter(|(bottom, _)| sign * bottom.sum() < 0.0) {
+        facts.extend(facts!("bottom_value": shown(label), "bottom_total": bottom.sum()));
+        let axis = format!("total {}", measure.unwrap_or("rows"));
+        let rows = ranked.iter().map(|(cell, label)| vec![shown(label).into(), cell.sum().into()]);
+        return Ok(Found::new(all.rows(), exact(top.sum()), facts)
+            .plotted(bars(by, &axis, false, &drawn(&|cell| exact(cell.sum()))))
+            .listed(&[by, "total"], rows));
+    }
     // A share of a sum is a ratio of two sums, whose error follows from each row's square.
     let share = |cell: &Moments| {
         let (share, squares) = (cell.sum() / total, |cell: &Moments| cell.squares + cell.sum() * cell.mean());
@@ -30,25 +49,14 @@ pub fn run(study: &Study, by: &str, measure: Option<&str>) -> Result<Found> {
     };
     let leaders = if ranked.len() >= 20 { ranked.len().div_ceil(10) } else { 1 };
     let leaders_share = ranked[..leaders].iter().map(|(cell, _)| cell.sum()).sum::<f64>() / total;
-    let mut facts = facts!(
-        "missing": study.all.rows - items.counts().iter().sum::<usize>(), "items": ranked.len(), "total": total,
-        "top_value": shown(top_label), "top_total": top.sum(), "top_share": top.sum() / total,
-    );
+    facts.extend(facts!("top_share": top.sum() / total));
     if let Some((second, label)) = ranked.get(1) {
         facts.extend(facts!("second_value": shown(label), "second_share": second.sum() / total));
     }
     if leaders > 1 {
         facts.extend(facts!("leaders": leaders, "leaders_share": leaders_share));
     }
-    let is_signed = ranked.iter().any(|(cell, _)| cell.sum() < 0.0);
-    let bar = |cell: &Moments| if is_signed { exact(cell.sum()) } else { share(cell) };
-    let shown_bars = ranked.iter().take(MAX_CATEGORIES).map(|(cell, label)| (&***label, bar(cell))).collect_vec();
-    let chart = bars(
-        by,
-        &format!("{} {}", if is_signed { "total" } else { "share of" }, measure.unwrap_or("rows")),
-        !is_signed,
-        &shown_bars,
-    );
+    let chart = bars(by, &format!("share of {}", measure.unwrap_or("rows")), true, &drawn(&share));
     // How far the leaders are from an even split, less what chance gives items that have few rows.
     let even = leaders as f64 / ranked.len() as f64;
     let excess =
@@ -65,8 +73,5 @@ pub fn run(study: &Study, by: &str, measure: Option<&str>) -> Result<Found> {
     let excess = if is_apart { excess.max(0.8) } else { excess };
     let rows =
         ranked.iter().map(|(cell, label)| vec![shown(label).into(), cell.sum().into(), (cell.sum() / total).into()]);
-    Ok(Found::new(all.rows(), share(top), facts)
-        .plotted(chart)
-        .listed(&[by, "total", "share"], rows)
-        .sized(if is_signed { 0.0 } else { excess }))
+    Ok(Found::new(all.rows(), share(top), facts).plotted(chart).listed(&[by, "total", "share"], rows).sized(excess))
 }

@@ -186,10 +186,15 @@ fn best_run(series: &Series, scores: &[f64], total: f64, runs: impl Iterator<Ite
         let (inside, outside) = (sum / weight, (all_sum - sum) / (all_weight - weight));
         (inside, outside, (inside - outside).powi(2) * weight * (all_weight - weight) / all_weight)
     };
-    let mut tries = 0.0;
+    // Only a run that splits the periods as evenly could do as well by ranks, so only those count against it there.
+    let (mut tries, mut by_shorter_side) = (0.0, vec![0.0; scores.len()]);
+    let shorter_side = |run: &Range<usize>| run.len().min(scores.len() - run.len());
     let inside = runs
         .filter(|run| run.start > 0 && !run.is_empty())
-        .inspect(|_| tries += 1.0)
+        .inspect(|run| {
+            tries += 1.0;
+            by_shorter_side[shorter_side(run)] += 1.0;
+        })
         .max_by(|a, b| levels(a).2.total_cmp(&levels(b).2))?;
     let (during, otherwise, explained) = levels(&inside);
     let residuals = scores
@@ -202,8 +207,9 @@ fn best_run(series: &Series, scores: &[f64], total: f64, runs: impl Iterator<Ite
     let by_chance = if series.noise > 0.0 {
         0.0
     } else {
-        2.0 / statrs::function::factorial::binomial(scores.len() as u64, inside.len() as u64)
+        let rivals: f64 = by_shorter_side[shorter_side(&inside)..].iter().sum();
+        2.0 * rivals / statrs::function::factorial::binomial(scores.len() as u64, inside.len() as u64)
     };
-    let p = (p.max(by_chance).max(series.floor(inside.clone())) * tries).min(1.0);
+    let p = (p.max(series.floor(inside.clone())) * tries).max(by_chance).min(1.0);
     (total > 0.0).then_some(Fit { inside: Some(inside), error, p, inflation })
 }

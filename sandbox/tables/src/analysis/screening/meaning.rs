@@ -73,6 +73,7 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
             }
             () if is_count(column, table, measures.len()) => MeasureKind::Weight,
             () if !has(name, PRICE)
+                && !table.mixes_units(name)
                 && (column.unit.is_some() || [MONEY, QUANTITY, TALLY].iter().any(|list| has(name, list))) =>
             {
                 MeasureKind::Additive

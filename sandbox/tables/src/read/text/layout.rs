@@ -27,9 +27,9 @@ pub struct Layout {
     /// Where data starts in the first block, and ends in the last.
     pub start: usize,
     pub end: usize,
-    /// Whether rows that are called totals are held back, and where a last row of bare numbers starts.
+    /// Whether rows that are called totals are held back, and where the last rows start if they look like a summary.
     pub holds_totals: bool,
-    pub bare_total: Option<usize>,
+    pub summary: Option<usize>,
     /// Held rows that proved to be data.
     pub released: HashSet<(usize, usize)>,
     /// Not just a few lines of prose.
@@ -100,7 +100,7 @@ pub fn find(head: &Records, tail: Option<&Records>, reading: &Reading, is_spoole
         start: top.get(first_row).map_or(usize::MAX, |row| row.offset),
         end: usize::MAX,
         holds_totals: reading.footer_rows.is_none(),
-        bare_total: None,
+        summary: None,
         released: HashSet::new(),
         is_table: rows().filter(|row| row.filled() > 1).count() > 1 || body.typed.contains(&true) && rows().count() > 4,
         header: header.map(|header| top[header].cells().map(<[u8]>::to_vec).collect()).unwrap_or_default(),
@@ -130,7 +130,8 @@ fn spells_units(row: Record) -> bool {
     const SYMBOLS: &str = "- s ms us ns sec min h hr d mm cm m km nm um mg g kg t ml l mol k pa hpa kpa mpa bar mbar psi \
         n kn j kj w kw kwh mv v ma a ohm hz khz mhz rpm db deg degc rad ppm ppb";
     let is_unit = |cell: &String| {
-        let is_compound = cell.contains(['/', '°', '%', '^', 'µ', 'μ']) && !cell.contains(['(', '[', '_']) && cell.len() <= 8;
+        let is_compound =
+            cell.contains(['/', '°', '%', '^', 'µ', 'μ']) && !cell.contains(['(', '[', '_']) && cell.len() <= 8;
         cell.starts_with(['(', '[']) || is_compound || SYMBOLS.split(' ').contains(&cell.as_str())
     };
     let cells = row.cells().map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect_vec();
@@ -345,7 +346,11 @@ fn find_footer(layout: &mut Layout, bottom: &[Record], reading: &Reading) {
         ));
     }
     let last = kept.checked_sub(1).filter(|&last| last > 1).map(|last| bottom[filled[last]]);
-    layout.bare_total = last
-        .filter(|last| trim(last.raw(0)).is_empty() && last.cells().all(|cell| cell.is_empty() || is_typed(cell)))
-        .map(|last| last.offset);
+    let bare_total =
+        last.filter(|last| trim(last.raw(0)).is_empty() && last.cells().all(|cell| cell.is_empty() || is_typed(cell)));
+    let closing = filled[..kept].iter().rev().take(MAX_FOOTER_RECORDS).map(|&index| bottom[index]);
+    let closing =
+        closing.take_while(|&row| totals::is_labelled(row) || totals::is_statistic(trim(row.raw(0)))).collect_vec();
+    let statistics = closing.last().copied().filter(|_| closing.iter().any(|&row| totals::is_labelled(row)));
+    layout.summary = bare_total.or(statistics).map(|first| first.offset);
 }

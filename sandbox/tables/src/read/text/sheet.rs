@@ -165,8 +165,9 @@ impl Sheet {
                 bail!("line {line} has {fields} fields, but the header has {width}{remedy}");
             }
             let (is_labelled, place) = (totals::is_labelled(record), (block, record.offset));
-            let is_bare = layout.bare_total == Some(record.offset) && block + 1 == self.blocks.len();
-            if (is_labelled || is_bare)
+            let is_in_summary =
+                layout.summary.is_some_and(|start| record.offset >= start) && block + 1 == self.blocks.len();
+            if (is_labelled || is_in_summary)
                 && layout.holds_totals
                 && oddities.held.len() < totals::MAX_PER_BLOCK
                 && !layout.released.contains(&place)

@@ -8,13 +8,14 @@ use super::format;
 use super::records::{Record, trim};
 use crate::table::Column;
 
-const OPENINGS: [&str; 14] = [
+const OPENINGS: [&str; 15] = [
     "total",
     "totals",
     "grand total",
     "subtotal",
     "sub-total",
     "sum",
+    "closing balance",
     "summe",
     "gesamt",
     "totaal",
@@ -25,6 +26,9 @@ const OPENINGS: [&str; 14] = [
     "合計",
 ];
 const WHOLE_LABELS: [&str; 5] = ["all", "overall", "average", "mean", "avg"];
+/// These cannot be checked, so they go only with a total or a mean that can.
+const STATISTICS: &str =
+    "sd std stdev stddev se sem cv cv% rsd var variance median min minimum max maximum range n count";
 /// With more such rows in a block, the label is a value like any other.
 pub const MAX_PER_BLOCK: usize = 500;
 const CHECKED_COLUMNS: usize = 12;
@@ -45,6 +49,7 @@ pub fn is_labelled(record: Record) -> bool {
         label,
         [b'T' | b't' | b'G' | b'g' | b'S' | b's' | b'A' | b'a' | b'O' | b'o' | b'M' | b'm' | b'Z' | 0xd0.., _, _, ..]
             | [.., b'l' | b'L']
+            | [b'C' | b'c', b'l' | b'L', ..]
     );
     could_be && label.len() < 60 && has_label(label) && record.filled() > 1
 }
@@ -59,10 +64,20 @@ fn has_label(label: &[u8]) -> bool {
         || is(label.get(label.len().saturating_sub(6)..), " total")
 }
 
+pub fn is_statistic(label: &[u8]) -> bool {
+    STATISTICS.split(' ').any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+impl Held {
+    fn is_mean(&self) -> bool {
+        self.cells.iter().any(|cell| WHOLE_LABELS[2..].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())))
+    }
+}
+
 /// For each held row of a sheet, whether it sums or averages the rows above it, those below it, or all of them.
 /// `columns` has the sheet's columns in its own order, where they are numeric and kept, and `chunks` are its own.
 pub fn verify(held: &[Held], columns: &[Option<&Column>], chunks: &[usize]) -> Result<Vec<bool>> {
-    let mut agreements = vec![Vec::new(); held.len()];
+    let (mut agreements, mut rows) = (vec![Vec::new(); held.len()], 0);
     for (position, column) in
         columns.iter().enumerate().filter_map(|(position, column)| Some((position, (*column)?))).take(CHECKED_COLUMNS)
     {
@@ -78,6 +93,7 @@ pub fn verify(held: &[Held], columns: &[Option<&Column>], chunks: &[usize]) -> R
             }
         }
         marks.resize(held.len() + 1, reached);
+        rows = row;
         for (index, own) in held.iter().enumerate() {
             let cell = own.cells.get(position).map_or(&[][..], Vec::as_slice);
             let stated = [Decimal::Point, Decimal::Comma]
@@ -86,10 +102,7 @@ pub fn verify(held: &[Held], columns: &[Option<&Column>], chunks: &[usize]) -> R
                 .collect_vec();
             let before = index.checked_sub(1).map_or((0.0, 0.0), |previous| marks[previous]);
             let stretches = [((0.0, 0.0), reached), (before, marks[index]), (marks[index], marks[index + 1])];
-            let is_mean = own
-                .cells
-                .iter()
-                .any(|cell| WHOLE_LABELS[2..].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())));
+            let is_mean = own.is_mean();
             let expected = stretches
                 .into_iter()
                 .filter(|(from, to)| to.1 - from.1 >= 2.0)
@@ -97,6 +110,9 @@ pub fn verify(held: &[Held], columns: &[Option<&Column>], chunks: &[usize]) -> R
             // Cells are often rounded for display while their total is not.
             let tolerance = if is_mean {
                 1e-2
+            } else if own.is_labelled && held.len() == 1 && own.after == row && reached.1 >= 4.0 {
+                // A total that was typed under a table may have missed a later change.
+                0.1
             } else if own.is_labelled {
                 2e-3
             } else {
@@ -114,12 +130,17 @@ pub fn verify(held: &[Held], columns: &[Option<&Column>], chunks: &[usize]) -> R
             && own.is_labelled
             && own.cells.iter().any(|cell| format::is_typed(cell))
     };
-    let verdicts = held
-        .iter()
-        .zip(agreements)
-        .map(|(own, agreements)| {
-            agreements.contains(&true) && (own.is_labelled || !agreements.contains(&false)) || is_unchecked(own)
-        })
+    // A lone "Average" among the rows is a grade, as between "Good" and "Poor".
+    let is_grade = |own: &Held| held.len() == 1 && own.is_mean() && (1..rows).contains(&own.after);
+    let checked = held.iter().zip(agreements).map(|(own, agreements)| {
+        let agrees = agreements.contains(&true) && (own.is_labelled || !agreements.contains(&false));
+        agrees && !is_grade(own) || is_unchecked(own)
+    });
+    let checked = checked.collect_vec();
+    let ends_in_summary = held.iter().zip(&checked).any(|(own, &is_total)| is_total && own.after == rows);
+    let verdicts = held.iter().zip(checked);
+    let verdicts = verdicts
+        .map(|(own, is_total)| if is_statistic(&own.cells[0]) { ends_in_summary } else { is_total })
         .collect_vec();
     // Where most such rows are data, one that agrees does so by chance, unless it ends the table.
     let are_mostly_data = 2 * verdicts.iter().filter(|&&is_total| is_total).count() < held.len();
