@@ -76,11 +76,12 @@ async fn ask(
     tokens: &mut u64,
 ) -> Result<Map<String, Value>, Unavailable> {
     let messages = vec![Message::System(rubric.trim().into()), Message::User(subject)];
-    let reply = match judge.complete(&Request { step: Step::Judge, messages, schema: Some(object_schema(fields)) }).await {
-        // To stop here would be to stop at the same place each time.
-        Err(Unavailable::Refused(_)) => return Ok(Map::new()),
-        completed => completed?,
-    };
+    let reply =
+        match judge.complete(&Request { step: Step::Judge, messages, schema: Some(object_schema(fields)) }).await {
+            // To stop here would be to stop at the same place each time.
+            Err(Unavailable::Refused(_)) => return Ok(Map::new()),
+            completed => completed?,
+        };
     *tokens = tokens.saturating_add(reply.tokens());
     Ok(json_in(&reply.text).unwrap_or_default())
 }

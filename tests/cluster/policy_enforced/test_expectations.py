@@ -36,11 +36,7 @@ def namespace(cluster, webhook):
 @pytest.fixture(scope="module")
 def questions(namespace):
     names = [*EXPECTATIONS, "gate"]
-
-    def has_settled(question):
-        return is_settled(question) and reason_of(question) != "DatasetNotFound"
-
-    state = namespace.wait_for(has_settled, *(f"researchquestion/{name}" for name in names))
+    state = namespace.wait_for(is_settled, *(f"researchquestion/{name}" for name in names))
     return {name: state[f"researchquestion/{name}"] for name in names}
 
 

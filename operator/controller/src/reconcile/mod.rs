@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::{StreamExt, stream};
-use k8s_openapi::jiff::Timestamp;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::api::{Patch, PatchParams};
 use kube::runtime::Controller;
 use kube::runtime::controller::{Action, Config};
@@ -50,6 +50,8 @@ const RECONCILES_AT_ONCE: u16 = 16;
 const QUIET_ERRORS: u32 = 6;
 /// The client has no timeout of its own, and a call that hangs would hold its resource for ever.
 const MOST_TIME: Duration = Duration::from_mins(2);
+/// How long a new resource waits for the one that it names. Its age is known only to the second.
+const ARRIVAL: Duration = Duration::from_secs(3);
 
 pub trait Reconciled: Cached + Serialize {
     const KIND: Kind;
@@ -90,6 +92,17 @@ impl From<Verdict> for Standing {
 impl Standing {
     fn on_job(verdict: Verdict, look_again: Duration) -> Self {
         Self { verdict, look_again: Some(look_again), needs_job: true }
+    }
+
+    /// What is applied together arrives in any order, and a GitOps tool takes one moment's `Stalled` for a failure.
+    fn allowing_for_arrival(self, age: Option<SignedDuration>) -> Self {
+        let reason = match self.verdict.reason {
+            _ if age.is_none_or(|age| age.unsigned_abs() >= ARRIVAL) => return self,
+            Reason::DatasetNotFound => Reason::WaitingForDataset,
+            Reason::QuestionNotFound => Reason::Queued,
+            _ => return self,
+        };
+        Self { verdict: Verdict::working(reason, self.verdict.message), look_again: Some(ARRIVAL), ..self }
     }
 
     fn suspended() -> Self {
@@ -149,6 +162,9 @@ async fn settle<K: Reconciled>(object: &K, owner: &Owner, context: &Arc<Context>
     let errors = locked(&context.notes).get(owner).map_or(0, |notes| notes.errors);
     let (verdict, result) = match object.advance(context, &mut status).await {
         Ok(standing) => {
+            let created = object.meta().creation_timestamp.as_ref().map(|created| created.0);
+            let standing =
+                standing.allowing_for_arrival(created.map(|created| Timestamp::now().duration_since(created)));
             if !standing.needs_job {
                 context.jobs.release(owner);
                 if standing.verdict.phase != Phase::Reconciling {
