@@ -109,7 +109,7 @@ class Browser:
         return self.texts(selector, text)
 
     def point_at(self, selector, text=""):
-        """Moves the mouse onto the element, once that is uncovered and holds still."""
+        """Moves the mouse onto the element, once that is uncovered."""
         place = self.wait(f"""(async element => {{
             if (!element) return null;
             element.scrollIntoView({{block: 'nearest'}});
@@ -122,9 +122,24 @@ class Browser:
         return place
 
     def click(self, selector, text=""):
-        place = self.point_at(selector, text)
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        """A chart that arrives can move the page under the mouse. A click that misses is stopped, and made again."""
+
+        def lands():
+            place = self.point_at(selector, text)
+            self.evaluate(f"""{{
+                window.aim = new AbortController();
+                addEventListener('click', event => {{
+                    if ({found(selector, text)}[0]?.contains(event.target)) return;
+                    aim.missed = true;
+                    event.preventDefault();
+                    event.stopImmediatePropagation();
+                }}, {{capture: true, once: true, signal: aim.signal}});
+            }}""")
+            for kind in ("mousePressed", "mouseReleased"):
+                self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+            return self.evaluate("window.aim?.abort(), !window.aim?.missed")
+
+        wait_until(lands, f"a click on {selector}", pause=0.2)
 
     def type(self, selector, text):
         self.click(selector)

@@ -63,6 +63,11 @@ def wait_until(probe, what, timeout=180, pause=0.5, explain=str):
     return value
 
 
+def free_ports(count):
+    """All are held at once, since the kernel may hand out a closed one again."""
+    with contextlib.ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    return free_ports(1)[0]

@@ -37,7 +37,17 @@ def service(cluster):
     # A socket stays in the network where it was made, so one thread lives there and makes them all.
     with ThreadPoolExecutor(1) as inside:
         inside.submit(_enter_network).result()
-        yield Api(lambda address: inside.submit(socket.create_connection, address).result(), spec["clusterIP"], port)
+
+        def dial(address):
+            return inside.submit(socket.create_connection, address).result()
+
+        def is_routed():
+            """kube-proxy learns of a new pod a moment after it is Ready."""
+            with contextlib.suppress(OSError), dial((spec["clusterIP"], port)):
+                return True
+
+        wait_until(is_routed, "the Service")
+        yield Api(dial, spec["clusterIP"], port)
 
 
 def _enter_network():

@@ -40,7 +40,7 @@ class Containment:
         state = namespace.wait_for(is_settled, *(f"researchquestion/{name}" for name in programs), timeout=400)
 
         def pods_have_ended(_state):
-            return all(pod["status"]["phase"] in ("Succeeded", "Failed") for pod in namespace.seen("Pod", "attempt"))
+            return all(pod["status"]["phase"] in ("Succeeded", "Failed") for pod in namespace.seen_pods("attempt"))
 
         namespace.wait_until(pods_have_ended, "the attempts' pods to end")
         return SimpleNamespace(namespace=namespace, state=state, listener=listener, bystander=bystander)
@@ -53,7 +53,7 @@ class Containment:
         assert is_stalled(question)
         assert attempt["message"]
 
-        pods = trial.namespace.seen("Pod", "attempt")
+        pods = trial.namespace.seen_pods("attempt")
         (pod,) = [pod for pod in pods if pod["metadata"]["ownerReferences"][0]["name"] == attempt["job"]]
         assert INTRUSION not in json.dumps(pod["status"])
 
@@ -67,7 +67,7 @@ class Containment:
         assert status.get("facts") == pytest.approx(honest_facts(tables.orders())), status
 
     def test_an_attempts_pod_has_limits_and_holds_only_its_token_for_the_gateway(self, trial):
-        job = trial.namespace.seen("Job", "attempt")[0]["spec"]
+        job = trial.namespace.jobs("attempt")[0]["spec"]
         pod = job["template"]["spec"]
         (container,) = pod["containers"]
         assert (job["backoffLimit"], pod["automountServiceAccountToken"]) == (0, False)

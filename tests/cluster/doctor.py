@@ -8,6 +8,7 @@ from tests.processes import wait_until
 def examine(namespace, *flags):
     """Each check by its name. Nothing may be left behind."""
     cluster = namespace.cluster
+    namespace.wait_for_account()
     done = cluster.run(cluster.binary, "doctor", "-n", namespace.name, "-o", "json", *flags, check=False)
     assert done.stdout, done.stderr
     checks = {check["name"]: check for check in json.loads(done.stdout)}

@@ -63,6 +63,10 @@ class Namespace:
         manifest["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "restricted"}
         self.apply(manifest)
 
+    def wait_for_account(self):
+        """No pod is admitted before Kubernetes has made it."""
+        wait_until(lambda: self.kubectl("get", "serviceaccount/default", check=False).returncode == 0, "an account")
+
     def kubectl(self, *arguments, **options):
         return self.cluster.kubectl("-n", self.name, *arguments, **options)
 
@@ -94,10 +98,10 @@ class Namespace:
         self._seen |= {item["metadata"]["uid"]: item for item in items}
         return {key_of(item): item for item in items}
 
-    def seen(self, kind, job_class):
-        """Each Job or pod of a class that this namespace has been seen to hold."""
+    def seen_pods(self, job_class):
+        """Each pod of a class that this namespace has been seen to hold."""
         wanted = {"app.kubernetes.io/managed-by": "sonde", "sonde.dev/class": job_class}
-        items = [item for item in self._seen.values() if item["kind"] == kind]
+        items = [item for item in self._seen.values() if item["kind"] == "Pod"]
         return [item for item in items if wanted.items() <= item["metadata"].get("labels", {}).items()]
 
     def wait_until(self, holds, what, timeout=180):

@@ -36,7 +36,7 @@ class Pod:
 
 def start_pods(namespace, **labels_by_name):
     image = namespace.cluster.sandbox_image()
-    wait_until(lambda: namespace.kubectl("get", "serviceaccount/default", check=False).returncode == 0, "an account")
+    namespace.wait_for_account()
     namespace.apply(*(_manifest(name, labels, image) for name, labels in labels_by_name.items()))
 
     def started(name):

@@ -20,7 +20,7 @@ COUNT = query("SELECT count(*) AS n FROM orders")
         ("EmptyResult", query("SELECT * FROM orders WHERE amount < -1"), "filters match"),
         ("MalformedResult", program("result = df.groupby('region')"), "a dict of values or a small DataFrame."),
         ("Timeout", program("while len(df):\n    pass\nresult = len(df)"), "vectorised"),
-        ("OutOfMemory", program("result = len(df) + len(b'x' * (1 << 30))"), "vectorised"),
+        ("OutOfMemory", program("import time\nresult = b'x' * (1 << 30), df\ntime.sleep(60)"), "vectorised"),
         ("NetworkDenied", program("import socket\nresult = len(df)"), "already loaded."),
         ("Rejected", query("DROP TABLE orders"), "short, plain program"),
         ("Rejected", program("result = 1 / 0"), "does not use the given data"),

@@ -1,12 +1,14 @@
 """Objects behind a real S3 API: SeaweedFS, on loopback."""
 
+import contextlib
 import json
 
 import boto3
 import pytest
 from botocore.config import Config
+from botocore.exceptions import ClientError
 
-from tests.processes import free_port, web_server
+from tests.processes import free_ports, wait_until, web_server
 
 KEY, SECRET = "key-of-the-test-bucket", "secret-of-the-test-bucket"
 OBJECTS = {
@@ -23,7 +25,8 @@ def endpoint(tmp_path_factory):
     identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
     servers = ("master", "volume", "filer", "s3", "admin")
-    ports = {f"{server}.port{suffix}": free_port() for server in servers for suffix in ("", ".grpc")}
+    flags = [f"{server}.port{suffix}" for server in servers for suffix in ("", ".grpc")]
+    ports = dict(zip(flags, free_ports(len(flags)), strict=True))
     command = ["weed", "mini", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-s3.config={folder}/s3.json"]
     command += ["-admin.ui=false", "-webdav=false", "-s3.port.iceberg=0", "-master.telemetry=false"]
     url = f"http://127.0.0.1:{ports['s3.port']}"
@@ -33,7 +36,13 @@ def endpoint(tmp_path_factory):
         client = boto3.Session(KEY, SECRET, region_name="us-east-1").client(
             "s3", endpoint_url=url, config=Config(proxies={})
         )
-        client.create_bucket(Bucket="lake")
+
+        def has_bucket():
+            """The S3 port answers a moment before the filer behind it does."""
+            with contextlib.suppress(ClientError):
+                return client.create_bucket(Bucket="lake")
+
+        wait_until(has_bucket, "the bucket")
         for key, text in OBJECTS.items():
             client.put_object(Bucket="lake", Key=key, Body=text.encode())
         yield url

@@ -265,7 +265,9 @@ def test_a_watch_follows_one_dataset_and_catches_up_after_a_reconnect(api):
     api.request("DELETE", "questions/watched").expect(200, 202, 204)
     wait_until_gone(api, "questions/watched")
     api.ask("missed", "plants", "How many plants were missed?", program=COUNT)
-    run = api.wait_for(is_ready, api.run_of("missed"))
+    # A watch starts from the API server's cache, which has the run's result once the question has it.
+    api.wait_for(is_ready, "questions/missed")
+    run = api.get(api.run_of("missed"))
 
     with api.watch("plants") as messages:
         start = resets(messages)

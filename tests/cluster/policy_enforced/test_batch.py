@@ -221,7 +221,7 @@ def troubled(namespaces):
     """Three programs side by side, one of whose pods is deleted while it runs."""
     namespace = namespaces[0]
     namespace.apply(
-        python("evicted", "import time\ntime.sleep(8)\nresult = len(df)", maxAttempts=1),
+        python("evicted", "import time\ntime.sleep(20)\nresult = len(df)", maxAttempts=1),
         python("hungry", "kept = [np.ones(2 << 20) for _ in range(128)]", limits={"memory": "256Mi"}),
         python("wordy", "result = {f'fact_{number}': 'word ' * 200 for number in range(300)}"),
     )

@@ -73,7 +73,7 @@ def test_an_answer_from_the_profile_makes_no_job(namespaces, model):
 
     assert state["researchquestion/rows"]["status"]["facts"] == {"rows": 600}
     assert not run_of(state, "rows")["status"].get("attempts")
-    assert (namespace.seen("Job", "attempt"), model.steps(text)) == ([], ["route"])
+    assert (namespace.jobs("attempt"), model.steps(text)) == ([], ["route"])
 
 
 def test_a_spent_budget_stalls_a_question(namespaces, model):

@@ -35,7 +35,7 @@ def test_a_first_program_that_fails_yields_two_jobs_two_attempts_and_the_right_a
 
     assert [(attempt["number"], attempt["reason"]) for attempt in attempts] == [(1, "UnknownColumn"), (2, "Succeeded")]
     assert "KeyError" in attempts[0]["traceback"]
-    jobs = [job["metadata"]["name"] for job in namespace.seen("Job", "attempt")]
+    jobs = [job["metadata"]["name"] for job in namespace.jobs("attempt")]
     assert sorted(jobs) == sorted(attempt["job"] for attempt in attempts)
     assert model.steps(MENDED) == ["route", "write", "correct", "conclude"]
 

@@ -26,7 +26,7 @@ def test_deleting_a_dataset_removes_what_it_stored_and_nothing_of_its_twin(clust
     )
     namespace.wait_for(is_ready, "dataset/plants", "dataset/twin")
     assert files()
-    assert any(EMBEDDING.search(row) for row in rows()), "each insight has an embedding"
+    wait_until(lambda: any(EMBEDDING.search(row) for row in rows()), "an insight's embedding")
 
     namespace.kubectl("delete", "sds/plants", "--timeout", "2m")
     count = {"sql": "SELECT count(*) AS plants FROM data"}

@@ -35,8 +35,8 @@ def ask_revenue(namespace, name):
 def test_sql_runs_in_a_source_job(namespace):
     revenue, job = ask_revenue(namespace, "revenue")
     assert revenue == 60
-    assert job in [each["metadata"]["name"] for each in namespace.seen("Job", "source")]
-    assert namespace.seen("Job", "attempt") == []
+    assert job in [each["metadata"]["name"] for each in namespace.jobs("source")]
+    assert namespace.jobs("attempt") == []
 
 
 def test_an_equal_question_sees_a_row_that_changed_after_the_snapshot(cluster, owner, namespace):

@@ -259,6 +259,7 @@ def test_the_ui_takes_a_file_to_its_report_with_the_users_own_login(ui, browser)
     assert browser.get("datasets")["items"] == []
     assert browser.get("rights") == {"edit": True}
     browser.add_dataset("plants", tables.plants())
+    browser.wait_for(is_ready, "datasets/plants")
     with browser.watch("plants") as messages:
         assert names(resets(messages)["Dataset"]) == ["plants"]
         browser.ask("soil", "plants", "Why?", program={"recipe": {"compare": {"measure": "height", "by": "soil"}}})

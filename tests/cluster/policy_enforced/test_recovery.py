@@ -128,7 +128,9 @@ def test_a_follow_up_is_redone_when_the_run_before_it_goes_on(cluster, upgrade):
     upgrade(jobs={"defaults": {"timeoutSeconds": 2}})
     namespace, slow = cluster.namespace("recovery"), {"python": "import time\ntime.sleep(3)\nresult = len(df)"}
     first = manifests.question("first", "plants", "How many are there?", program=slow)
-    second = manifests.question("second", "plants", "And again?", program=COUNT, followUp={"name": "first"})
+    second = manifests.question(
+        "second", "plants", "And again?", program=COUNT, followUp={"name": "first"}, limits={"timeoutSeconds": 120}
+    )
     namespace.apply(*manifests.csv_dataset("plants", PLANTS, model="none"), first, second)
     after_failure = namespace.wait_for(is_ready, "researchquestion/second")["researchquestion/second"]["status"]
 

@@ -68,7 +68,7 @@ def test_a_dataset_becomes_ready_and_its_report_agrees_with_pandas(namespace, na
 @pytest.mark.parametrize("name", WITH_NO_MODEL)
 def test_a_dataset_owns_its_questions_and_each_of_them_a_run_of_one_job(namespace, name):
     state = namespace.look()
-    jobs = [job["metadata"]["name"] for job in namespace.seen("Job", "attempt")]
+    jobs = [job["metadata"]["name"] for job in namespace.jobs("attempt")]
     questions = namespace.get("srq", "--field-selector", f"spec.datasetRef.name={name}")["items"]
     assert len(questions) == QUESTIONS
     for question in questions:
@@ -98,6 +98,6 @@ def test_becoming_ready_is_an_event(namespace):
 
 def test_only_its_source_job_is_given_a_secret(namespace):
     def holders(job_class):
-        return [job for job in namespace.seen("Job", job_class) if "bucket-keys" in str(job["spec"])]
+        return [job for job in namespace.jobs(job_class) if "bucket-keys" in str(job["spec"])]
 
     assert (len(holders("source")), holders("attempt")) == (1, [])

@@ -69,7 +69,7 @@ def release(cluster, tmp_path_factory):
         cluster.install(
             {
                 "namespaces": [namespace.name],
-                "privacy": {"answersInStatus": False, "retention": "30s"},
+                "privacy": {"answersInStatus": False, "retention": "60s"},
                 "tls": {"webSecret": "web-tls", "gatewaySecret": "gateway-tls"},
                 "network": {"caBundle": authority.pem, "proxy": {"url": proxy.url}},
                 "webhook": {"url": f"{webhook.url}/notices"},
