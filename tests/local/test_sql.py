@@ -54,6 +54,18 @@ CAST(date_trunc('week', seen) AS DATE), sum(units) FROM sales GROUP BY 1 ORDER B
 round(CAST(amount AS NUMERIC), 1) AS a, -units % 3 AS b, power(units, 2) AS c, ln(amount) AS d FROM sales ORDER BY id
 CAST(1e9 + units AS FLOAT) AS a, coalesce(nullif(units, 3), -1) AS b, greatest(units, 5) AS c FROM sales ORDER BY id
 upper(substr(kind, 2, 1)) AS a, length(kind) AS b, concat(kind, '!') AS c FROM sales ORDER BY id
+count(*) FROM sales WHERE seen - TIMESTAMP '2024-01-01' > INTERVAL '30 days' AND now() - seen > INTERVAL '1 day'
+count(*) FROM sales WHERE seen - sold NOT BETWEEN INTERVAL '6 hours' AND INTERVAL '1 day'
+count(*) FROM sales WHERE seen > INTERVAL '6h' + sold AND seen < sold + (units || ' hours')::INTERVAL
+count(*) FROM sales WHERE seen < '9999-12-31' AND DATE '9999-12-31' > now() AND sold - '2024-02-01' > 3
+count(*) FROM sales WHERE seen - sold + INTERVAL '1 hour' > INTERVAL '1 day'
+date(seen), count(*), ceiling(max(amount)) FROM sales GROUP BY 1 ORDER BY 1
+variance(amount) AS a, sum((amount * 9)::NUMERIC * (amount * 9)::NUMERIC * (amount * 9)::NUMERIC) AS b FROM sales
+avg(abs(a - b)) FROM (SELECT rank() OVER (ORDER BY id) a, rank() OVER (ORDER BY id DESC) b FROM sales) x
+shop, count(id) FROM shops LEFT JOIN sales USING (shop) GROUP BY shop ORDER BY 1
+kind, sum(units) AS units FROM sales GROUP BY kind HAVING sum(units) > 3 ORDER BY sum(units) DESC
+kind, sum(amount) / count(*) AS a FROM sales GROUP BY 1 HAVING sum(amount) / count(*) > 3 ORDER BY 2
+floor(amount / 10), count(*) FROM sales GROUP BY floor(amount / 10) ORDER BY floor(amount / 10)
 DISTINCT kind, gift FROM sales ORDER BY 1, 2 LIMIT 5 OFFSET 2
 """.strip().splitlines()
 
@@ -111,6 +123,11 @@ def test_integers_are_divided_exactly_and_missing_values_sort_last(shop):
     assert facts(shop("SELECT median(shop) AS middle FROM shops")) == {"middle": 5.5}
 
 
+def test_nothing_over_nothing_is_missing(shop):
+    share = "(shop - 1) / (2 * shop - 2)"
+    assert facts(shop(f"SELECT avg({share}) AS mean, count({share}) AS n FROM shops")) == {"mean": 0.5, "n": 9}
+
+
 def test_true_counts_as_one(shop):
     sales = shop_tables()["sales"]
     gifts, sql = sales["gift"], "SELECT avg(gift) a, sum(units > 3) b, count(*) FILTER (WHERE gift = 1) c FROM sales"
@@ -129,16 +146,21 @@ def test_a_column_is_named_as_it_was_written_and_no_name_hides_another(shop):
 
 
 @pytest.mark.parametrize(
-    ("expression", "reason", "words"),
+    ("query", "reason", "words"),
     [
-        ("units ^ 2", "SyntaxError", "power"),
-        ("to_char(sold, 'YYYY-MM')", "SyntaxError", "%Y"),
-        ("sum(kind)", "TypeError", "sum"),
-        ("kind + 1", "TypeError", "+"),
-        ("Units", "UnknownColumn", 'nearest is "units"'),
-        ("kind, count(*)", "RuntimeError", "GROUP BY"),
+        ("units ^ 2 FROM sales", "SyntaxError", "power"),
+        ("to_char(sold, 'YYYY-MM') FROM sales", "SyntaxError", "%Y"),
+        ("* FROM shops LEFT JOIN sales USING (shop)", "SyntaxError", "ON"),
+        ("shop FROM sales FULL JOIN shops USING (shop)", "SyntaxError", "ON"),
+        ("shop FROM sales EXCEPT ALL SELECT shop FROM shops", "SyntaxError", "ALL"),
+        ("(SELECT sum(units) FROM sales b WHERE b.id <= a.id) FROM sales a", "SyntaxError", "window function"),
+        ("id FROM sales WHERE sold BETWEEN 2023 AND 2024", "TypeError", "2024-01-31"),
+        ("sum(kind) FROM sales", "TypeError", "sum"),
+        ("kind + 1 FROM sales", "TypeError", "+"),
+        ("Units FROM sales", "UnknownColumn", 'nearest is "units"'),
+        ("kind, count(*) FROM sales", "RuntimeError", "GROUP BY"),
     ],
 )
-def test_a_query_that_could_mislead_is_refused_with_its_cause(shop, expression, reason, words):
-    answer = shop(f"SELECT {expression} FROM sales")
+def test_a_query_that_could_mislead_is_refused_with_its_cause(shop, query, reason, words):
+    answer = shop(f"SELECT {query}")
     assert (answer["reason"], words in answer["message"]) == (reason, True), answer["message"]

@@ -1,14 +1,16 @@
-//! Runs one query on a snapshot, with DataFusion.
+//! Runs one query on a snapshot, with DataFusion. [`dialect`] adapts its text, and [`operators`] its types.
 
 mod dialect;
+mod operators;
 mod rows;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use datafusion::arrow::datatypes::DataType;
 use datafusion::arrow::error::ArrowError;
 use datafusion::common::{DataFusionError, Result, SchemaError, TableReference, exec_datafusion_err};
-use datafusion::execution::SendableRecordBatchStream;
+use datafusion::execution::{FunctionRegistry, SendableRecordBatchStream};
 use datafusion::prelude::{ParquetReadOptions, SQLOptions, SessionContext};
 use sonde_protocol::{Facts, Failure, Output, Reason};
 use url::Url;
@@ -29,7 +31,8 @@ pub fn run_sql(query: &str, snapshot: &Saved, whole: Option<&Path>) -> Result<Ou
 }
 
 async fn batches(query: &str, snapshot: &Saved<'_>) -> Result<SendableRecordBatchStream> {
-    let context = SessionContext::new_with_config(dialect::settings());
+    let mut context = SessionContext::new_with_config(dialect::settings());
+    context.register_expr_planner(Arc::new(operators::Operators))?;
     let state = context.state();
     let mut statement = state.sql_to_statement(query, &state.config_options().sql_parser.dialect)?;
     let mut flags = Vec::new();
@@ -64,6 +67,9 @@ fn classify(error: &DataFusionError) -> Failure {
             _ => Reason::RuntimeError,
         },
         DataFusionError::IoError(error) => Failure::from(error).reason,
+        _ if message.contains("ScalarSubquery") || message.contains("orrelated") => {
+            return Failure::new(Reason::SyntaxError, "write this correlated subquery as a join or a window function");
+        }
         DataFusionError::SQL(..) | DataFusionError::NotImplemented(_) => Reason::SyntaxError,
         DataFusionError::ArrowError(error, _) if matches!(**error, ArrowError::CastError(_)) => Reason::TypeError,
         _ if message.starts_with("table '") => Reason::UnknownTable,

@@ -8,6 +8,7 @@ use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
 use datafusion::arrow::csv::WriterBuilder;
 use datafusion::arrow::datatypes::{DataType, Date32Type, Float64Type, Int64Type, TimeUnit, TimestampMicrosecondType};
+use datafusion::arrow::util::display::{DurationFormat, FormatOptions};
 use datafusion::common::Result;
 use datafusion::execution::SendableRecordBatchStream;
 use futures::{StreamExt, TryStreamExt};
@@ -59,7 +60,8 @@ fn plain(batch: &RecordBatch) -> Result<RecordBatch> {
             kind if kind.is_numeric() => DataType::Float64,
             _ => DataType::Utf8View,
         };
-        cast_with_options(column, &plain, &CastOptions { safe: false, ..CastOptions::default() })
+        let format_options = FormatOptions::new().with_duration_format(DurationFormat::Pretty);
+        cast_with_options(column, &plain, &CastOptions { safe: false, format_options })
     });
     let named = columns.map_ok(|column| ("", column, true));
     Ok(named.process_results(|columns| RecordBatch::try_from_iter_with_nullable(columns))??)
