@@ -75,7 +75,7 @@ def test_a_zigzag_is_said_neither_to_rise_nor_to_fall(analyst, rng):
 
 
 def sales(rng):
-    currency = rng.choice(["USD", "JPY"], 200)
+    currency = rng.choice(["USD", "EUR", "JPY"], 200, p=[0.5, 0.4, 0.1])
     dollars = rng.uniform(5, 200, 200).round(2)
     amounts = {"amount": np.where(currency == "JPY", 150, 1) * dollars, "amount_usd": dollars}
     return pd.DataFrame({"currency": currency} | amounts)

@@ -185,18 +185,24 @@ impl<'a> Phrases<'a> {
             return if let Value::Integer(count) = value { grouped(&count.to_string()) } else { spell(value) };
         };
         let is_counted = self.timeline().is_some_and(|line| line.measure.is_none());
+        let holds_years =
+            self.column().is_some_and(|own| own.min.as_number() >= Some(1800.0) && own.max.as_number() <= Some(2100.0));
+        let amount = |number: f64| match spell(&number.into()) {
+            digits if !holds_years && digits.bytes().all(|digit| digit.is_ascii_digit()) => grouped(&digits),
+            spelled => spelled,
+        };
         match (mark, self.column().and_then(|column| column.unit.as_deref()).filter(|_| !is_counted)) {
             ("%", _) => spell_share(number),
             ("~", _) if self.is_percent() => spell_share(number),
             _ if self.is_percent() => spell_share(number).replace('%', " points"),
             ("~", Some("%")) => format!("{}%", spell(&number.into())),
             (_, Some("%")) => format!("{} points", spell(&number.into())),
-            (_, Some(unit)) if unit.chars().all(char::is_alphabetic) => format!("{} {unit}", spell(&number.into())),
-            (_, Some(unit)) => format!("{}{unit}{}", if number < 0.0 { "-" } else { "" }, spell(&number.abs().into())),
+            (_, Some(unit)) if unit.chars().all(char::is_alphabetic) => format!("{} {unit}", amount(number)),
+            (_, Some(unit)) => format!("{}{unit}{}", if number < 0.0 { "-" } else { "" }, amount(number.abs())),
             _ if is_counted => spell(&((number * 10.0).round() / 10.0).into())
                 .trim_end_matches(|digit| digit == '0' && (number * 10.0).round() % 10.0 != 0.0)
                 .to_owned(),
-            _ => spell(&number.into()),
+            _ => amount(number),
         }
     }
 }

@@ -42,6 +42,7 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
             .filter(|column| column.min.as_number() >= Some(0.0) && !has(name, RATIO) && !has(name, PRICE));
         column.and_then(|column| column.distribution.as_ref()?.skewness) > Some(2.0)
             && subject.hints.column(&profile.name, name).measure.is_none()
+            && !profile.mixes_units(name)
             && subject.meaning.links.is_empty()
             && subject.meaning.panel.is_none()
     };
