@@ -138,10 +138,20 @@ def test_a_long_sheet_keeps_its_title_and_total_apart_from_its_rows(sonde):
     assert (table.names, table.rows, table["units"]["sum"]) == (["site", "units"], len(units), sum(units))
 
 
-def test_a_merged_cell_covers_its_rows(sonde):
-    rows = [["region", "units"], ["north", 1], [None, 2], ["south", 7]]
-    table = sonde.read(workbook(lambda book: book["s"].merge_cells("A2:A3"), s=rows))
+def test_a_merged_cell_covers_its_rows_but_an_amount_counts_once(sonde):
+    def merge(book):
+        for column in "ABC":
+            book["s"].merge_cells(f"{column}2:{column}3")
+
+    rows = [
+        ["region", "sales year", "order total", "line"],
+        ["north", 2023, 40, 1],
+        [None] * 3 + [2],
+        ["south", 2024, 9, 7],
+    ]
+    table = sonde.read(workbook(merge, s=rows))
     assert table.values("region") == ["north", "north", "south"]
+    assert (table.values("sales year"), table.values("order total")) == ([2023, 2023, 2024], [40, None, 9])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ mod shelf;
 mod snapshot;
 mod sql;
 mod table;
+mod vocabulary;
 
 pub use analysis::{relate, run_recipe, screen};
 pub use profile::profile;

@@ -65,9 +65,9 @@ fn read(
     if grid.is_empty() {
         return Ok(None);
     }
-    let notes = [uncalculated(&formulas, &grid), grid.fill_merged(&blocks?)?];
+    let (doubt, of_merged) = (uncalculated(&formulas, &grid), grid.fill_merged(&blocks?)?);
     let mut sheet = grid.to_sheet(reading, shelf)?;
-    sheet.notes.extend(notes.into_iter().flatten());
+    sheet.notes.extend(doubt.into_iter().chain(of_merged));
     Ok(Some(sheet))
 }
 

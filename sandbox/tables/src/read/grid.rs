@@ -1,7 +1,7 @@
 //! The cells of a workbook's sheet, on their way to being spelled as text.
 
 use anyhow::{Result, ensure};
-use calamine::{DataRef, Dimensions, ExcelDateTime};
+use calamine::{DataRef, DataType, Dimensions, ExcelDateTime};
 use chrono::NaiveTime;
 use rayon::prelude::*;
 use sonde_protocol::Reading;
@@ -10,11 +10,13 @@ use super::check_width;
 use super::text::{Sheet, Spool};
 use crate::Shelf;
 use crate::shelf::Extent;
+use crate::vocabulary::{KEY, MONEY, QUANTITY, TALLY, has};
 
 /// Fixed, so that the number of threads does not change where a table is cut into chunks.
 const ROWS_PER_TASK: usize = 8192;
 /// The serial number of the day after 31 December 9999.
 const END_OF_TIME: f64 = 2_958_466.0;
+const MAX_HEADER_ROWS: usize = 40;
 
 /// A row and a column, counted from cell A1.
 pub type Place = (usize, usize);
@@ -77,13 +79,24 @@ impl<'a> Grid<'a> {
         self.rows.iter().filter_map(|row| row.iter().position(is_filled)).min().unwrap_or(0)
     }
 
-    /// A cell that is merged down a column is the value of each row that it covers. Returns a note if there were any.
-    pub fn fill_merged(&mut self, merged: &[Dimensions]) -> Result<Option<String>> {
+    /// Whether a column is named as something that is summed.
+    fn holds_amounts(&self, column: usize, top: usize) -> bool {
+        let name = (top..top + MAX_HEADER_ROWS).rev().find_map(|row| self.get((row, column))?.get_string());
+        name.is_some_and(|name| [MONEY, QUANTITY, TALLY].iter().any(|list| has(name, list)) && !has(name, KEY))
+    }
+
+    /// A cell that is merged down a column is the value of each row that it covers, but an amount counts once.
+    /// Returns the notes on that.
+    pub fn fill_merged(&mut self, merged: &[Dimensions]) -> Result<Vec<String>> {
         let (top, height) = (self.top(), self.rows.len());
-        let (mut blocks, mut covered) = (0, 0);
+        let (mut blocks, mut amounts, mut covered) = (0, 0, 0);
         for block in merged.iter().filter(|block| block.start.1 == block.end.1 && block.start.0 as usize > top) {
             let (first, column) = (block.start.0 as usize, block.start.1 as usize);
             let Some(value) = self.get((first, column)).cloned() else { continue };
+            if matches!(value, DataRef::Int(_) | DataRef::Float(_)) && self.holds_amounts(column, top) {
+                amounts += 1;
+                continue;
+            }
             let below = first + 1..height.min(block.end.0 as usize + 1);
             (blocks, covered) = (blocks + 1, covered + below.len());
             ensure!(covered <= height * self.width, "merged cells overlap, so the workbook is broken");
@@ -91,7 +104,12 @@ impl<'a> Grid<'a> {
                 self.set((row, column), value.clone())?;
             }
         }
-        Ok((blocks > 0).then(|| format!("Merged cells were repeated in each row that they cover: {blocks}.")))
+        let notes = [
+            (blocks > 0).then(|| format!("Merged cells were repeated in each row that they cover: {blocks}.")),
+            (amounts > 0)
+                .then(|| format!("Merged amounts stand in their first row only, and so count once: {amounts}.")),
+        ];
+        Ok(notes.into_iter().flatten().collect())
     }
 
     /// Blank rows at the top are kept, so that line numbers are row numbers.

@@ -7,7 +7,7 @@ use sonde_protocol::{Analysis, ColumnProfile, ColumnType, Formula, Quantiles, Ro
 use super::rank::Lead;
 use super::subject::{Subject, attempt};
 use super::terms::Use;
-use super::vocabulary::{CALENDAR, PRICE, RATIO, has};
+use crate::vocabulary::{CALENDAR, PRICE, RATIO, has};
 
 const MAX_DISTINCT: usize = 2_000_000;
 /// The score of a plain description, which fills a report that has little else.

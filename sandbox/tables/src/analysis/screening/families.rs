@@ -9,10 +9,10 @@ use sonde_protocol::Formula;
 use super::scan::Scan;
 use super::subject::Subject;
 use super::terms::{Term, Use};
-use super::vocabulary::{DURATION, are_akin, has};
 use crate::analysis::Result;
 use crate::analysis::data::Variable;
 use crate::analysis::stats::{Line, by_group};
+use crate::vocabulary::{DURATION, are_akin, has};
 
 const MAX_ENTITIES: usize = 60;
 /// Two terms that go together this closely are one thing measured twice.

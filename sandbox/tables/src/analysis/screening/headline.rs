@@ -5,9 +5,9 @@ use sonde_protocol::{Analysis, Figure, Formula, Recipe, Role, Timeline};
 
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
-use super::vocabulary::{CALENDAR, MONEY, has};
 use crate::analysis::answer;
 use crate::analysis::data::Source;
+use crate::vocabulary::{CALENDAR, MONEY, has};
 
 /// A table's figures, and how good a claim it has to stand for the whole dataset.
 pub fn recipes(subject: &Subject) -> (usize, Vec<Recipe>) {

@@ -11,10 +11,10 @@ use sonde_protocol::{
 };
 
 use super::formulas;
-use super::vocabulary::{CASES, END, MONEY, NO_EVENT, PRICE, QUANTITY, RATIO, RUNNING, SUBTOTAL, TALLY, has, is};
 use crate::analysis::Result;
 use crate::analysis::data::{Frame, Groups, Variable};
 use crate::analysis::stats::{Moments, by_group, quantile, sorted};
+use crate::vocabulary::{CASES, END, MONEY, NO_EVENT, PRICE, QUANTITY, RATIO, RUNNING, SUBTOTAL, TALLY, has, is};
 
 /// Ratios are looked for among this many measures.
 const MAX_RELATED: usize = 40;

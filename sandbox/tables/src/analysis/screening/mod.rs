@@ -19,7 +19,6 @@ mod terms;
 mod time;
 mod time_scan;
 mod trials;
-mod vocabulary;
 
 use itertools::Itertools;
 use rank::Lead;

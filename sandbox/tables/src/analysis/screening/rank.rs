@@ -6,7 +6,7 @@ use itertools::Itertools;
 use sonde_protocol::{Analysis, Candidate, Hints, Recipe};
 
 use super::descriptions::FILLER;
-use super::vocabulary::mentions;
+use crate::vocabulary::mentions;
 
 const FALSE_DISCOVERY_RATE: f64 = 0.05;
 const MAX_CANDIDATES: usize = 60;

@@ -8,11 +8,11 @@ use sonde_protocol::{
 
 use super::rank::{Class, Lead};
 use super::terms::{MAX_GROUPS, Term, Use};
-use super::vocabulary::{has, mentions};
 use crate::analysis::Result;
 use crate::analysis::data::{Frame, spread};
 use crate::analysis::stats::{Variation, by_group};
 use crate::analysis::study::{self, Found, TESTED_ROWS};
+use crate::vocabulary::{has, mentions};
 
 const MIN_CLUSTERS: usize = 12;
 

@@ -7,9 +7,9 @@ use sonde_protocol::{
 };
 
 use super::formulas::is_part_of;
-use super::vocabulary::{END, MONEY, NO_EVENT, PRICE, QUANTITY, SCORE, START, TALLY, has, is_outcome};
 use crate::analysis::Result;
 use crate::analysis::data::Frame;
+use crate::vocabulary::{END, MONEY, NO_EVENT, PRICE, QUANTITY, SCORE, START, TALLY, has, is_outcome};
 
 /// A category with more values than this is only something to rank or to cluster by.
 pub const MAX_GROUPS: usize = 400;

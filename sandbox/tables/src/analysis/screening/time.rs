@@ -9,11 +9,11 @@ use super::scan::Scores;
 use super::subject::{Subject, attempt_rest};
 use super::terms::{Term, Use};
 use super::time_scan;
-use super::vocabulary::{CALENDAR, END, NO_EVENT, has};
 use crate::analysis::data::Frame;
 use crate::analysis::recipes::periods::{Span, calendar, days};
 use crate::analysis::stats::Line;
 use crate::analysis::study::Found;
+use crate::vocabulary::{CALENDAR, END, NO_EVENT, has};
 
 /// Rows that one kind of trial may visit in all.
 const BUDGET: usize = 9_000_000;

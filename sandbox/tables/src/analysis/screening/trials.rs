@@ -10,9 +10,9 @@ use super::rank::{Class, Lead, Ledger};
 use super::scan::{self, Hunch, Scan};
 use super::subject::{Subject, attempt};
 use super::terms::{Term, Use};
-use super::vocabulary::{MONEY, PRICE, QUANTITY, RATIO, are_akin, has};
 use crate::analysis::Result;
 use crate::analysis::study::Found;
+use crate::vocabulary::{MONEY, PRICE, QUANTITY, RATIO, are_akin, has};
 
 const MAX_PAIRS: usize = 140;
 const MAX_TRIPLES: usize = 50;

@@ -7,6 +7,7 @@ use sonde_protocol::words;
 pub const MONEY: &str = "revenue sales amount total cost costs spend spending profit income turnover value charge charges fare fee fees expense expenses paid payment";
 pub const QUANTITY: &str = "quantity qty units";
 pub const TALLY: &str = "count votes cases deaths visits clicks impressions orders items volume sold population";
+pub const KEY: &str = "id no nr number code ref year month week centre center";
 pub const SCORE: &str = "rating score stars satisfaction quality nps";
 pub const PRICE: &str = "price unitprice";
 pub const RATIO: &str = "per rate ratio share pct percent percentage proportion avg average mean median index margin";
