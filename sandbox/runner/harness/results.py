@@ -193,11 +193,20 @@ def _check_width(columns: int) -> None:
         raise malformed(f"the result's table has more than {MAX_TABLE_COLUMNS} columns; return fewer, or melt it")
 
 
+def _are_row_numbers(level: pd.Index[Any]) -> bool:
+    """Integers with no name are what a filter or a sort left behind, unless they are years or count months from one."""
+    if level.name is not None or not pd.api.types.is_integer_dtype(level):
+        return False
+    if len(level) < 2 or level.hasnans:
+        return True
+    are_years = level.min() >= 1900 and level.max() <= 2100
+    return not (are_years or len(level) > 3 and level.equals(pd.RangeIndex(1, len(level) + 1)))
+
+
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with its meaningful index as columns, and one distinct text as each column's name."""
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
-    # Integers with no name are row numbers that a filter or a sort left behind.
-    levels = [level for level in levels if level.name is not None or not pd.api.types.is_integer_dtype(level)]
+    levels = [level for level in levels if not _are_row_numbers(level)]
     _check_width(len(levels) + frame.shape[1])
 
     columns: dict[str, pd.Series[Any]] = {}

@@ -84,6 +84,8 @@ def _number(value: Any) -> Value:
             return whole
         if abs(whole) > sys.float_info.max:
             return f"{decimal.Decimal(whole):.15e}"
+        if float(whole) != whole:
+            return str(whole)
     elif isinstance(value, complex | np.complexfloating):
         return str(complex(value)) if value.imag else _number(value.real)
     elif isinstance(value, decimal.Decimal) and value.is_nan():

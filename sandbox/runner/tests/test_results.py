@@ -63,6 +63,7 @@ def width_of(output):
         (Fraction(1, 4), 0.25),
         (2**63 - 1, 2**63 - 1),
         (np.uint64(2**63), 2.0**63),
+        (2**63 + 1, "9223372036854775809"),
         (-(10**400), "-1.000000000000000e+400"),
         (float("inf"), "inf"),
         (-np.inf, "-inf"),
@@ -144,6 +145,11 @@ def test_named_tuples_dataclasses_and_scipy_results_give_facts_by_field(convert)
         assert convert(kind("south", 4.0))["facts"] == {"name": "south", "mean": 4.0}
     for test in (stats.ttest_ind([1, 2, 3], [2, 4, 9]), stats.pearsonr([1, 2, 3], [2, 4, 9]), stats.binomtest(3, 10)):
         assert convert(test)["facts"]["pvalue"] == test.pvalue
+
+
+@pytest.mark.parametrize("labels", [[2023, 2021, 2022, 2024], [1, 2, 3, 4]])
+def test_years_and_months_with_no_name_are_kept(convert, labels):
+    assert [row[0] for row in convert(SALES.set_axis(labels))["table"]["rows"]] == labels
 
 
 def test_row_numbers_are_dropped_and_a_meaningful_index_is_kept(convert):
