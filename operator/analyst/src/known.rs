@@ -4,9 +4,10 @@ use itertools::Itertools;
 use sonde_protocol::{ColumnProfile, Facts, Output, Profile, Role, TableProfile, Value, words};
 
 use crate::Turn;
-use crate::plain_question::parts;
+use crate::plain_question::{follows, parts};
 
 const IDLE: &str = "many much number count total value values data dataset table file contain contains we i can you name names list all";
+const EXTREMES: &str = "minimum min smallest earliest maximum max largest latest";
 /// Words that ask for other rows or another calculation than the earlier one.
 const CHANGES: &str = "only just except without excluding instead same now per by each in for from since before after during between \
     about total sum average mean median share percent percentage ratio difference split break";
@@ -22,6 +23,11 @@ fn of_table(question: &str, table: &TableProfile, is_alone: bool) -> Option<Fact
     let asked = rest.iter().map(String::as_str).filter(|word| !IDLE.split(' ').contains(word));
     let is_named =
         is_alone || words(question).windows(words(&table.name).len().max(1)).any(|own| own == words(&table.name));
+    // "How many have the maximum" and "how many different orders are returned" count rows, and not a column's values.
+    let says = |list: &str| rest.iter().any(|word| list.split(' ').contains(&word.as_str()));
+    let counts_rows = says(EXTREMES) && says("many count number total")
+        || follows(question, "distinct unique different", &table.name)
+            && !named.iter().any(|column| follows(question, "distinct unique different", &column.name));
     let facts: Vec<(String, Value)> = match named[..] {
         [] if is_named => asked
             .map(|word| match word {
@@ -34,7 +40,7 @@ fn of_table(question: &str, table: &TableProfile, is_alone: bool) -> Option<Fact
             })
             .collect::<Option<Vec<_>>>()?
             .concat(),
-        [column] if !column.sensitive => asked
+        [column] if !column.sensitive && !counts_rows => asked
             .map(|word| Some((format!("{word} {}", column.name), of_column(word, column)?)))
             .collect::<Option<_>>()?,
         _ => return None,
@@ -75,7 +81,7 @@ mod tests {
     #[test]
     fn the_profile_answers_only_what_it_wholly_understands() {
         let age = ColumnProfile { name: "age".into(), kind: ColumnType::Integer, nulls: 3, ..ColumnProfile::default() };
-        let table = TableProfile { rows: 40, columns: vec![age], ..TableProfile::default() };
+        let table = TableProfile { name: "people".into(), rows: 40, columns: vec![age], ..TableProfile::default() };
         let profile = Profile { tables: vec![table], ..Profile::default() };
         let answer = |question| from_profile(question, &profile).map(|output| output.facts[0].clone());
         assert_eq!(answer("How many rows are there?"), Some(40.into()));
@@ -83,5 +89,8 @@ mod tests {
         assert_eq!(answer("How many rows are there in 2023?"), None);
         assert_eq!(answer("What is the largest age of women?"), None);
         assert_eq!(answer("What is the latest age?"), None);
+        assert_eq!(answer("How many people have the largest age?"), None);
+        assert_eq!(answer("How many different people have an age?"), None);
+        assert_eq!(answer("How many different values of age are there?"), Some(0.into()));
     }
 }

@@ -43,18 +43,42 @@ pub fn parts<'a>(question: &str, profile: &'a TableProfile) -> (Vec<&'a ColumnPr
         }
     }
     let own_name = words(&profile.name);
-    rest.retain(|word| !FILLERS.split(' ').contains(&word.as_str()) && !own_name.contains(word));
+    // "In A" or "of refunds" is a filter where a column has that value.
+    let values = profile.columns.iter().flat_map(|column| &column.commonest).map(|common| common.value.to_string());
+    let values = values.collect_vec();
+    let is_written = |value: &str| question.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == value);
+    let is_idle = |word: &String| {
+        let mut alike =
+            values.iter().filter(|value| value.to_lowercase().trim_end_matches('s') == word.trim_end_matches('s'));
+        if FILLERS.split(' ').contains(&word.as_str()) {
+            !alike.any(|value| value.contains(char::is_uppercase) && is_written(value))
+        } else {
+            own_name.contains(word) && alike.next().is_none()
+        }
+    };
+    rest.retain(|word| !is_idle(word));
     (named, rest)
+}
+
+/// Whether the name comes right after one of these words.
+pub fn follows(question: &str, list: &str, name: &str) -> bool {
+    let (mut all, name) = (words(question), words(name));
+    all.retain(|word| word != "the");
+    let mut rests =
+        all.iter().positions(|word| list.split(' ').contains(&word.as_str())).map(|place| &all[place + 1..]);
+    rests.any(|rest| rest.starts_with(&name) || rest.first() == Some(&name.concat()))
 }
 
 fn in_table(question: &str, profile: &TableProfile) -> Option<Analysis> {
     let (mut named, rest) = parts(question, profile);
     let says =
         |vocabulary: &str| !rest.is_empty() && rest.iter().all(|word| vocabulary.split(' ').contains(&word.as_str()));
-    // Measures come first, then groups, then times.
+    // Measures come first, then groups, then times. The question's own words say more than a column's role.
     named.sort_by_key(|column| {
         (
             column.kind.is_temporal(),
+            follows(question, "by across each which", &column.name),
+            !follows(question, "mean average", &column.name),
             column.kind == ColumnType::String,
             column.role != Role::Measure,
             column.distinct != 2,
@@ -88,18 +112,27 @@ fn in_table(question: &str, profile: &TableProfile) -> Option<Analysis> {
 
 #[cfg(test)]
 mod tests {
+    use sonde_protocol::Frequency;
+
     use super::*;
 
     #[test]
     fn only_a_question_that_is_wholly_understood_gets_a_recipe() {
         let column =
             |name: &str, kind, role| ColumnProfile { name: name.into(), kind, role, ..ColumnProfile::default() };
+        let commonest = ["A", "refund"].map(|value| Frequency { value: value.into(), count: 1 }).to_vec();
         let columns = vec![
-            column("region", ColumnType::String, Role::Category),
+            ColumnProfile { commonest, ..column("region", ColumnType::String, Role::Category) },
+            column("rating", ColumnType::Integer, Role::Category),
+            ColumnProfile { distinct: 2, ..column("returned", ColumnType::Boolean, Role::Category) },
             column("order_value", ColumnType::Float, Role::Measure),
         ];
-        let profile =
-            Profile { tables: vec![TableProfile { columns, ..TableProfile::default() }], ..Profile::default() };
+        let table = TableProfile { name: "refunds".into(), columns, ..TableProfile::default() };
+        let profile = Profile { tables: vec![table], ..Profile::default() };
+        for question in ["How does rating differ by returned?", "What is the average rating for returned?"] {
+            assert_eq!(recipe(question, &profile).unwrap().columns(), ["rating", "returned"], "{question}");
+        }
+        assert!(recipe("Is there a relation between rating and order value?", &profile).is_ok());
         let understood = recipe("Which region has the highest mean order value?", &profile).unwrap();
         assert!(
             matches!(understood.analysis, Analysis::Compare { .. })
@@ -109,6 +142,9 @@ mod tests {
             "Which region has the highest order value?",
             "What is the mean order value in 2023?",
             "Median order value by region",
+            "How does the mean rating differ by order value?",
+            "What is the mean order value in A?",
+            "What is the mean order value of refunds?",
         ] {
             assert_eq!(recipe(question, &profile).unwrap_err().reason, Reason::NoModel, "{question}");
         }
