@@ -28,8 +28,15 @@ def test_a_clean_step_in_a_year_of_totals_is_found(analyst, rng):
     assert direction(analyst.report(months(np.repeat([5500, 22_300], 6) + rng.normal(0, 250, 12)))) == "Shifted"
 
 
-@pytest.mark.parametrize(("revenue", "word"), [([100, 150, 120, 400], "Unsettled"), ([400, 415, 390, 405], "Stable")])
-def test_only_a_series_whose_ends_are_alike_is_called_stable(analyst, revenue, word):
+def test_one_short_month_is_no_step(analyst, rng):
+    assert direction(analyst.report(months([*rng.normal(1000, 15, 41), 280]))) != "Shifted"
+
+
+@pytest.mark.parametrize(
+    ("revenue", "word"),
+    [([100, 150, 120, 400], "Unsettled"), ([100, 900, 700, 105], "No trend"), ([400, 415, 390, 405], "Stable")],
+)
+def test_only_a_series_that_stays_near_its_level_is_called_stable(analyst, revenue, word):
     assert direction(analyst.report(months(revenue))) == word
 
 
@@ -88,6 +95,28 @@ def test_amounts_in_several_currencies_are_not_summed(analyst, rng):
         assert ("currencies" in " ".join(ask(analyst, sales(rng), recipe | confined)["takeaways"])) == is_mixed
 
 
+@pytest.mark.parametrize(
+    ("label", "values", "measure", "is_summed"),
+    [
+        ("currency", ["USD", "JPY"], "invoice_amount", False),
+        ("currency", ["USD", "usd"], "amount", True),
+        ("unit", ["kg", "box"], "quantity", False),
+        ("unit", ["ICU", "Oncology"], "quantity", True),
+        ("site", ["north", "south"], "inventory_value", False),
+    ],
+)
+def test_only_what_adds_up_is_summed(analyst, rng, label, values, measure, is_summed):
+    frame = (
+        months(rng.uniform(5, 200, 60)).rename(columns={"revenue": measure}).assign(**{label: rng.choice(values, 60)})
+    )
+    assert summed(analyst.report(frame)) == ({measure} if is_summed else set())
+
+
+def test_a_figure_of_one_table_among_several_names_it(analyst, rng):
+    years = {"earlier": sales(rng)[:12], "later": months(rng.uniform(5, 200, 30))}
+    assert all("in later" in figure["detail"] for figure in analyst.report(years).document["headline"][1:])
+
+
 def test_a_rule_that_matches_no_row_says_so(analyst, rng):
     recipe, rule = {"describe": {"column": "amount"}}, {"column": "currency", "is": "jpy"}
     assert "no row where currency is jpy" in " ".join(ask(analyst, sales(rng), recipe | {"omit": [rule]})["takeaways"])
@@ -96,6 +125,7 @@ def test_a_rule_that_matches_no_row_says_so(analyst, rng):
 
 def test_codes_are_not_taken_for_amounts(analyst, rng):
     codes = {"q5": rng.choice([1, 2, 3, 4, 5, 98, 99], 200), "status": rng.choice([200, 404, 500], 200)}
+    codes |= {"price": rng.choice([5, 7, 9, 10, 99], 200), "battery": rng.choice([*range(20), 98, 99], 200)}
     (table,) = analyst.sonde.profile(analyst.write(pd.DataFrame(codes)))
-    assert {each["value"] for each in table["warnings"] if each["kind"] == "sentinel"} == {98, 99}
+    assert [(each["column"], each["value"]) for each in table["warnings"]] == [("q5", 99), ("q5", 98)]
     assert table["columns"][1]["role"] == "category"

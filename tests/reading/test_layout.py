@@ -44,9 +44,15 @@ def test_rows_that_are_not_data_are_left_out_with_a_note(sonde, case):
     assert table.notes
 
 
-@pytest.mark.parametrize("last", ["Total,4,1", "Notebook,,", "SD,15,7.25"])
+@pytest.mark.parametrize("last", ["Total,4,1", "Notebook,,", "SD,15,7.25", "Total Care,14,1"])
 def test_a_last_row_that_only_sounds_like_a_footer_is_kept(sonde, last):
     assert sonde.read(lines(HEADER, *ROWS, last)).rows == 5
+
+
+@pytest.mark.parametrize("last", [["SD,5,1", "Total,20,8.25"], ["Max,5,1", "Average,4,1.65"]])
+def test_a_row_that_only_sounds_like_a_statistic_is_kept_above_a_total(sonde, last):
+    table = sonde.read(lines(HEADER, *ROWS, *last))
+    assert (table.rows, table["units"]["sum"]) == (5, 20)
 
 
 def test_a_grade_called_average_is_kept_though_it_is_the_mean_of_those_above(sonde):

@@ -221,10 +221,11 @@ fn headline(snapshot: &Snapshot) -> Vec<HeadlineFigure<'_>> {
         .tables
         .iter()
         .zip(&screening.meanings)
-        .filter_map(|(table, meaning)| Some((table.rows, table.column(meaning.time.as_ref()?)?)));
-    let period = dated.max_by_key(|(rows, _)| *rows).filter(|(_, time)| !time.sensitive).map(|(_, time)| {
+        .filter_map(|(table, meaning)| Some((table, table.column(meaning.time.as_ref()?)?)));
+    let period = dated.max_by_key(|(table, _)| table.rows).filter(|(_, time)| !time.sensitive).map(|(table, time)| {
+        let place = if profile.tables.len() > 1 { format!("; in {}", table.name) } else { String::new() };
         let [first, last] = [&time.min, &time.max].map(|end| end.to_string().chars().take(10).collect::<String>());
-        plain("Period", format!("{first} to {last}"), format!("by {}", time.name))
+        plain("Period", format!("{first} to {last}"), format!("by {}{place}", time.name))
     });
     let figures = screening.headline.iter().map(|figure| {
         let words = sonde_analyst::headline(figure, profile);

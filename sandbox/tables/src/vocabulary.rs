@@ -8,6 +8,11 @@ pub const MONEY: &str = "revenue sales amount total cost costs spend spending pr
 pub const QUANTITY: &str = "quantity qty units";
 pub const TALLY: &str = "count votes cases deaths visits clicks impressions orders items volume sold population";
 pub const KEY: &str = "id no nr number code ref year month week centre center";
+/// What is there at a time, so that its sum over time means nothing.
+const STOCK: &str = "balance stock inventory population headcount outstanding";
+const READING: &str = "sensor battery reading measured index";
+const UNITS: &str = "- s ms us ns sec min h hr d mm cm m km nm um mg g kg t lb oz ml l mol k pa hpa kpa mpa bar mbar psi \
+    n kn j kj w kw kwh mv v ma a ohm hz khz mhz rpm db deg degc rad ppm ppb";
 pub const SCORE: &str = "rating score stars satisfaction quality nps";
 pub const PRICE: &str = "price unitprice";
 pub const RATIO: &str = "per rate ratio share pct percent percentage proportion avg average mean median index margin";
@@ -29,6 +34,17 @@ pub fn has(name: &str, list: &str) -> bool {
 
 pub fn is(name: &str, list: &str) -> bool {
     words(name).iter().all(|word| list.split(' ').contains(&word.as_str())) && has(name, list)
+}
+
+/// Whether a name rules out a sum, whatever its other words.
+pub fn is_level(name: &str, is_over_time: bool) -> bool {
+    has(name, PRICE) || has(name, READING) || is_over_time && has(name, STOCK)
+}
+
+pub fn is_unit(text: &str) -> bool {
+    let is_compound =
+        text.contains(['/', '°', '%', '^', 'µ', 'μ']) && !text.contains(['(', '[', '_']) && text.len() <= 8;
+    text.starts_with(['(', '[']) || is_compound || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(text))
 }
 
 /// A yes-or-no column that says what happened, such as `returned`.

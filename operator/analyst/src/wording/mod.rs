@@ -106,6 +106,7 @@ pub fn headline(figure: &Figure, profile: &Profile) -> Headline {
         _ if time::is_unsettled(&phrases) => {
             ("{Measure}", "Unsettled", "from {early~} to {late~}, which could be chance")
         }
+        _ if time::is_varied(&phrases) => ("{Measure}", "No trend", "it varies around {level~}"),
         _ if phrases.says("shape", "flat") => ("{Measure}", "Stable", "about {level~}, with no trend"),
         _ if phrases.says("shape", "shift") => {
             ("{Measure}", "Shifted", "from {otherwise~} to {during~} in {from_period}")
@@ -117,9 +118,12 @@ pub fn headline(figure: &Figure, profile: &Profile) -> Headline {
             ("{Measure}", if phrases.says("shape", "rise") { "Rising" } else { "Falling" }, "from {early~} to {late~}")
         }
     };
+    let place = if figure.recipe.table.is_some() { "; in {table}" } else { "" };
+    let omission =
+        if phrases.number("rows_with_omitted") > phrases.number("rows") { "; without {omitted}" } else { "" };
     Headline {
         label: phrases.fill(label).to_string(),
         value: phrases.fill(value).to_string(),
-        detail: phrases.fill(detail),
+        detail: phrases.fill(&format!("{detail}{place}{omission}")),
     }
 }

@@ -26,6 +26,11 @@ pub fn is_unsettled(phrases: &Phrases) -> bool {
     phrases.says("shape", "flat") && (late - early).abs() > 0.2 * early.abs().max(late.abs())
 }
 
+/// A series can swing widely and end where it began.
+pub fn is_varied(phrases: &Phrases) -> bool {
+    phrases.says("shape", "flat") && phrases.number("period_sd") > 0.35 * phrases.number("level").abs()
+}
+
 pub fn trend(phrases: &Phrases) -> Draft {
     let (opening, certainty, is_up) = (opening(phrases), phrases.certainty('^'), phrases.number("effect") > 0.0);
     let line = format!("A straight line changes by {{effect^}} over that time {certainty}.");
@@ -35,6 +40,12 @@ pub fn trend(phrases: &Phrases) -> Draft {
         () if is_unsettled(phrases) => (
             format!(
                 "{opening} went from about {{early~}} to {{late~}} between {{first_period}} and {{last_period}}, which is no clear trend and could be chance."
+            ),
+            line,
+        ),
+        () if is_varied(phrases) => (
+            format!(
+                "{opening} varies around {{level~}}, with no overall rise or fall from {{first_period}} to {{last_period}}."
             ),
             line,
         ),

@@ -9,6 +9,7 @@ mod numeric;
 mod role;
 mod sensitive;
 mod textual;
+mod units;
 mod warnings;
 
 use std::sync::Mutex;
@@ -77,7 +78,7 @@ fn profile_table(table: &Table, hints: &Hints, shelf: &Shelf) -> Result<TablePro
         correlations: correlations?,
         warnings: of_rows
             .into_iter()
-            .chain(warnings::of_units(&columns, rows))
+            .chain(units::warnings(&columns, rows))
             .chain(warnings.into_iter().flatten())
             .collect(),
         sample: sample(table, &columns, hints)?,

@@ -1,18 +1,13 @@
 //! Signs that values are not what they seem.
 
 use itertools::Itertools;
-use sonde_protocol::{ColumnProfile, ColumnType, Role, Value, Warning, WarningKind, words};
+use sonde_protocol::{ColumnProfile, Role, Value, Warning, WarningKind};
 
 use super::numeric::Sorted;
 use super::shown;
+use crate::vocabulary::{MONEY, PRICE, has};
 
 const SENTINEL_DAYS: [&str; 6] = ["0001-01-01", "1899-12-30", "1900-01-01", "1970-01-01", "2099-12-31", "9999-12-31"];
-/// The words that name a column of units, and those that name what it is the unit of. `amount_usd` has its own.
-const UNITS: [(&str, &str); 2] = [
-    ("currency ccy", "amount total price unit cost revenue sales salary fee balance value paid"),
-    ("unit units uom", "value result reading measurement quantity qty dose"),
-];
-const QUALIFIERS: &str = "code of measure local transaction order net gross";
 
 fn warning(kind: WarningKind, column: &str, value: Value, rows: usize, message: String) -> Warning {
     Warning { kind, column: Some(column.to_owned()), value, rows, message }
@@ -63,6 +58,7 @@ pub fn of_values(column: &ColumnProfile, sorted: Sorted, infinite: usize) -> Vec
     let (lowest, highest) = (sorted.runs().take(6).collect_vec(), sorted.runs().rev().take(6).collect_vec());
     let codes =
         survey_codes(&highest.iter().map(|&(key, _)| sorted.number(key)).collect_vec(), sorted.number(lowest[0].0));
+    let codes = if has(name, MONEY) || has(name, PRICE) || column.distinct > 14 { 0 } else { codes };
     warnings.extend(highest[..codes].iter().map(|&(key, rows)| sentinel(name, sorted.value(key), rows)));
     let inner_range = (sorted.number(highest[1].0) - sorted.number(lowest[1].0)).abs();
     for (end, is_top) in [(&lowest, false), (&highest, true)].into_iter().take(if codes > 0 { 1 } else { 2 }) {
@@ -74,7 +70,8 @@ pub fn of_values(column: &ColumnProfile, sorted: Sorted, infinite: usize) -> Vec
             _ if number < 0.0 && next >= 0.0 => {
                 (is_nines(number) || number == -1.0) && (is_apart || rows > 2 && column.distinct > 12)
             }
-            _ => is_nines(number) && number.abs() >= 99.0 && is_apart,
+            // Prices like to end in nines.
+            _ => is_nines(number) && number.abs() >= if has(name, PRICE) { 9999.0 } else { 99.0 } && is_apart,
         };
         let neighbours = end[1..].iter().map(|&(_, count)| count).max().unwrap_or(0);
         let is_piled = rows >= 5 && rows * 200 >= sorted.keys.len() && rows >= 5 * neighbours && column.distinct > 20;
@@ -93,33 +90,11 @@ fn sentinel(name: &str, value: Value, rows: usize) -> Warning {
     warning(WarningKind::Sentinel, name, value, rows, message)
 }
 
-/// How many of the highest values are codes such as 99 for "refused" and 98 for "don't know". One is a plain sentinel.
+/// How many of the highest values are codes beside a short scale, such as 99 for "refused" and 98 for "don't know".
 fn survey_codes(highest: &[f64], least: f64) -> usize {
     let codes = highest.iter().take_while(|&&number| number.fract() == 0.0 && number >= highest[0] - 2.0).count();
-    let is_apart = || highest.get(codes).is_some_and(|next| highest[codes - 1] - next > 2.0 * (next - least));
+    let is_apart = || highest.get(codes).is_some_and(|&next| least >= 0.0 && next <= 10.0);
     if codes > 1 && highest[0] >= 99.0 && is_nines(highest[0]) && is_apart() { codes } else { 0 }
-}
-
-/// Amounts whose currency or unit is in another column, and is not the same in each row.
-pub fn of_units(columns: &[ColumnProfile], rows: usize) -> Vec<Warning> {
-    let named = |column: &ColumnProfile, list: &str| {
-        let words = words(&column.name).into_iter().filter(|word| !QUALIFIERS.split(' ').contains(&word.as_str()));
-        words.map(|word| list.split(' ').contains(&word.as_str())).all_equal_value() == Ok(true)
-    };
-    let labels = columns.iter().filter(|label| label.kind == ColumnType::String && label.distinct > 1).collect_vec();
-    let mixed =
-        columns.iter().filter(|column| column.role == Role::Measure && column.unit.is_none()).filter_map(|column| {
-            let (label, _) = labels
-                .iter()
-                .cartesian_product(UNITS)
-                .find(|(label, (own, of))| named(label, own) && named(column, of))?;
-            let message = format!(
-                "{} is not in one unit, since {} has {} values. It is not summed.",
-                column.name, label.name, label.distinct
-            );
-            Some(warning(WarningKind::Units, &column.name, label.name.as_str().into(), rows - column.nulls, message))
-        });
-    mixed.collect()
 }
 
 fn is_nines(number: f64) -> bool {

@@ -55,7 +55,7 @@ pub fn run(study: &Study, line: &Timeline) -> Result<Found> {
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .expect("a line always fits");
 
-    let mut facts = facts!("first_period": series.name(0), "last_period": series.name(count - 1), "level": series.level(0..count).0);
+    let mut facts = facts!("first_period": series.name(0), "last_period": series.name(count - 1), "level": series.level(0..count).0, "period_sd": series.level(0..count).1.variance().sqrt());
     let (effect, from, to, over) = if let Some(inside) = fit.inside.clone() {
         let ((during, own), (otherwise, others)) =
             (series.level(inside.clone()), series.level((0..inside.start).chain(inside.end..count)));
@@ -175,6 +175,11 @@ fn steady(series: &Series, scores: &[f64]) -> (Fit, f64) {
     (Fit { inside: None, error, p: p.max(by_chance).max(floor), inflation }, line.y.squares)
 }
 
+/// Whether a few periods have their `own` level only through one of them, such as a month that is not over.
+fn is_one_odd_period(scores: &[f64], own: f64, other: f64) -> bool {
+    scores.len() <= 4 && scores.iter().filter(|&&score| (score - other) / (own - other) > 0.25).count() < 2
+}
+
 fn best_run(series: &Series, scores: &[f64], total: f64, runs: impl Iterator<Item = Range<usize>>) -> Option<Fit> {
     let mut sums = vec![(0.0, 0.0)];
     for (step, score) in series.steps.iter().zip(scores) {
@@ -197,6 +202,10 @@ fn best_run(series: &Series, scores: &[f64], total: f64, runs: impl Iterator<Ite
         })
         .max_by(|a, b| levels(a).2.total_cmp(&levels(b).2))?;
     let (during, otherwise, explained) = levels(&inside);
+    let outside = (0..inside.start).chain(inside.end..scores.len()).map(|index| scores[index]).collect_vec();
+    if is_one_odd_period(&scores[inside.clone()], during, otherwise) || is_one_odd_period(&outside, otherwise, during) {
+        return None;
+    }
     let residuals = scores
         .iter()
         .enumerate()

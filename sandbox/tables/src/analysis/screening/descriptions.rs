@@ -7,7 +7,7 @@ use sonde_protocol::{Analysis, ColumnProfile, ColumnType, Formula, Quantiles, Ro
 use super::rank::Lead;
 use super::subject::{Subject, attempt};
 use super::terms::Use;
-use crate::vocabulary::{CALENDAR, PRICE, RATIO, has};
+use crate::vocabulary::{CALENDAR, RATIO, has, is_level};
 
 const MAX_DISTINCT: usize = 2_000_000;
 /// The score of a plain description, which fills a report that has little else.
@@ -37,9 +37,9 @@ pub fn all(subject: &Subject) -> Vec<Lead> {
     }
     // A measure with no telling name may be summed too, if it is a skewed amount.
     let is_amount = |name: &str| {
-        let column = profile
-            .column(name)
-            .filter(|column| column.min.as_number() >= Some(0.0) && !has(name, RATIO) && !has(name, PRICE));
+        let column = profile.column(name).filter(|column| {
+            column.min.as_number() >= Some(0.0) && !has(name, RATIO) && !is_level(name, subject.meaning.time.is_some())
+        });
         column.and_then(|column| column.distribution.as_ref()?.skewness) > Some(2.0)
             && subject.hints.column(&profile.name, name).measure.is_none()
             && !profile.mixes_units(name)

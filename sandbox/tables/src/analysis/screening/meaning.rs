@@ -14,7 +14,7 @@ use super::formulas;
 use crate::analysis::Result;
 use crate::analysis::data::{Frame, Groups, Variable};
 use crate::analysis::stats::{Moments, by_group, quantile, sorted};
-use crate::vocabulary::{CASES, END, MONEY, NO_EVENT, PRICE, QUANTITY, RATIO, RUNNING, SUBTOTAL, TALLY, has, is};
+use crate::vocabulary::{CASES, END, MONEY, NO_EVENT, QUANTITY, RATIO, RUNNING, SUBTOTAL, TALLY, has, is, is_level};
 
 /// Ratios are looked for among this many measures.
 const MAX_RELATED: usize = 40;
@@ -72,7 +72,7 @@ pub fn understand(frame: &Frame, table: &TableProfile, hints: &Hints, links: Vec
                 MeasureKind::Ratio
             }
             () if is_count(column, table, measures.len()) => MeasureKind::Weight,
-            () if !has(name, PRICE)
+            () if !is_level(name, time.is_some())
                 && !table.mixes_units(name)
                 && (column.unit.is_some() || [MONEY, QUANTITY, TALLY].iter().any(|list| has(name, list))) =>
             {

@@ -270,7 +270,7 @@ fn add_amounts(listing: &mut Listing, frame: &Frame, table: &TableProfile, meani
         table
             .columns
             .iter()
-            .filter(|column| !table.mixes_units(&column.name))
+            .filter(|column| list == QUANTITY || !table.mixes_units(&column.name))
             .find(|column| column.kind.is_numeric() && has(&column.name, list) && !has(&column.name, "total stock"))
             .map(|column| &column.name)
     };

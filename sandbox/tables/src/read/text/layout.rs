@@ -11,6 +11,7 @@ use super::format::{is_null_spelling, is_typed};
 use super::records::{Record, Records, trim};
 use super::totals;
 use crate::read::{check_width, names};
+use crate::vocabulary::is_unit;
 
 const HEAD_RECORDS: usize = 200;
 const MAX_TITLE_RECORDS: usize = 40;
@@ -127,15 +128,8 @@ fn reads_as_names(comment: Record, below: Record) -> bool {
 
 /// Single letters are as likely to be names.
 fn spells_units(row: Record) -> bool {
-    const SYMBOLS: &str = "- s ms us ns sec min h hr d mm cm m km nm um mg g kg t ml l mol k pa hpa kpa mpa bar mbar psi \
-        n kn j kj w kw kwh mv v ma a ohm hz khz mhz rpm db deg degc rad ppm ppb";
-    let is_unit = |cell: &String| {
-        let is_compound =
-            cell.contains(['/', '°', '%', '^', 'µ', 'μ']) && !cell.contains(['(', '[', '_']) && cell.len() <= 8;
-        cell.starts_with(['(', '[']) || is_compound || SYMBOLS.split(' ').contains(&cell.as_str())
-    };
-    let cells = row.cells().map(|cell| String::from_utf8_lossy(cell).to_lowercase()).collect_vec();
-    cells.iter().all(is_unit) && cells.iter().any(|cell| cell.len() > 1)
+    let cells = row.cells().map(|cell| String::from_utf8_lossy(cell)).collect_vec();
+    cells.iter().all(|cell| is_unit(cell)) && cells.iter().any(|cell| cell.len() > 1)
 }
 
 /// What the rows near the top have in common.
@@ -351,6 +345,9 @@ fn find_footer(layout: &mut Layout, bottom: &[Record], reading: &Reading) {
     let closing = filled[..kept].iter().rev().take(MAX_FOOTER_RECORDS).map(|&index| bottom[index]);
     let closing =
         closing.take_while(|&row| totals::is_labelled(row) || totals::is_statistic(trim(row.raw(0)))).collect_vec();
-    let statistics = closing.last().copied().filter(|_| closing.iter().any(|&row| totals::is_labelled(row)));
+    // One such label above a total is as likely a state or a pupil.
+    let labelled = closing.iter().copied().filter(|&row| totals::is_labelled(row)).collect_vec();
+    let statistics =
+        labelled.last().and(if closing.len() > labelled.len() + 1 { closing.last() } else { labelled.last() }).copied();
     layout.summary = bare_total.or(statistics).map(|first| first.offset);
 }

@@ -69,6 +69,10 @@ pub fn is_statistic(label: &[u8]) -> bool {
 }
 
 impl Held {
+    fn is_plain_total(&self) -> bool {
+        self.cells.iter().take(2).any(|cell| OPENINGS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())))
+    }
+
     fn is_mean(&self) -> bool {
         self.cells.iter().any(|cell| WHOLE_LABELS[2..].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())))
     }
@@ -110,7 +114,7 @@ pub fn verify(held: &[Held], columns: &[Option<&Column>], chunks: &[usize]) -> R
             // Cells are often rounded for display while their total is not.
             let tolerance = if is_mean {
                 1e-2
-            } else if own.is_labelled && held.len() == 1 && own.after == row && reached.1 >= 4.0 {
+            } else if own.is_plain_total() && held.len() == 1 && own.after == row && reached.1 >= 4.0 {
                 // A total that was typed under a table may have missed a later change.
                 0.1
             } else if own.is_labelled {
