@@ -166,16 +166,16 @@ data:
 kind: ConfigMap
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:49Z'
+  creationTimestamp: '2027-01-04T18:51:20Z'
   name: plants
   namespace: stored-0-1-0
-  resourceVersion: '637'
-  uid: 9d51823c-42fd-4cbc-bee3-ea8628e5633a
+  resourceVersion: '639'
+  uid: 57b45ba9-2e4c-499a-bbc0-a04e115fdc10
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -186,9 +186,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: corrected
-    uid: d0881b7a-844b-4892-8288-5879a590c3fd
-  resourceVersion: '969'
-  uid: 683d4749-d624-4915-9ce5-7e8456abda60
+    uid: 362c1566-5a12-477b-b540-a7457b4346d5
+  resourceVersion: '956'
+  uid: 6cf87fd9-995c-4de1-986f-4360ec2ee370
 spec:
   maxAttempts: 3
   questionRef:
@@ -197,7 +197,7 @@ status:
   answer: The tallest grow in compost.
   attemptCount: 2
   attempts:
-  - job: corrected-ab0923d4b4-e9aa65e333
+  - job: corrected-ab0923d4b4-b7a4aa0d5e
     language: python
     message: there is no column 'length'; the columns are 'soil', 'height', 'water'
     number: 1
@@ -206,12 +206,12 @@ status:
       \ in <module>\n    means = df.groupby('soil')['length'].mean()\n  File \"pandas/core/base.py\"\
       , line 241, in __getitem__\n    raise KeyError(f\"Column not found: {key}\"\
       )\nKeyError: 'Column not found: length'"
-  - job: corrected-ab0923d4b4-89c59b1af3
+  - job: corrected-ab0923d4b4-e0ea42043a
     language: python
     number: 2
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:02Z'
+  - lastTransitionTime: '2027-01-04T18:51:31Z'
     message: The tallest grow in compost.
     observedGeneration: 1
     reason: Succeeded
@@ -222,13 +222,13 @@ status:
     mean: 38.36296296296296
     top: compost
   observedGeneration: 1
-  record: a475e042a429923291d98a926d7e8875
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 7e41134dbbc4b4e9bf62d13a863c16c9
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -239,9 +239,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: failed
-    uid: 43cf55ca-84cb-4ccc-9d92-950ae4b43331
-  resourceVersion: '939'
-  uid: 14247873-afd5-4d36-abf0-9a3225295371
+    uid: 6b465942-56eb-4b85-8893-02898b14fbb3
+  resourceVersion: '934'
+  uid: 65102971-eace-4c02-b475-d6574bdfd758
 spec:
   maxAttempts: 3
   questionRef:
@@ -249,7 +249,7 @@ spec:
 status:
   attemptCount: 1
   attempts:
-  - job: failed-1e30e183dd-423da9c5ba
+  - job: failed-1e30e183dd-ca6c7b9436
     language: python
     message: 'ZeroDivisionError: division by zero'
     number: 1
@@ -257,7 +257,7 @@ status:
     traceback: "Traceback (most recent call last):\n  File \"program.py\", line 1,\
       \ in <module>\n    result = len(df) / 0\nZeroDivisionError: division by zero"
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:59Z'
+  - lastTransitionTime: '2027-01-04T18:51:29Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -265,7 +265,7 @@ status:
     reason: RuntimeError
     status: 'False'
     type: Ready
-  - lastTransitionTime: '2027-01-04T15:39:01Z'
+  - lastTransitionTime: '2027-01-04T18:51:30Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -275,13 +275,13 @@ status:
     type: Stalled
   dataset: plants
   observedGeneration: 1
-  record: 009f86184ba037e45b1bd0df929f2c8b
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 49f19e896d4a860ae345d59db5e33f05
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -292,9 +292,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: following
-    uid: 8184fe78-44b4-4d46-82d4-c596e98b19ff
-  resourceVersion: '998'
-  uid: 2bdbdb50-f418-4c34-8873-4a06c37869fa
+    uid: 7dda7cfb-8aef-487d-b8fe-89ff9ec19c54
+  resourceVersion: '987'
+  uid: 7cd9b381-2794-4726-b6e7-8409914a24a3
 spec:
   maxAttempts: 3
   questionRef:
@@ -303,12 +303,12 @@ status:
   answer: n is 38.
   attemptCount: 1
   attempts:
-  - job: following-d6e5f0f6fb-909d9beb30
+  - job: following-d6e5f0f6fb-f0f508a0ff
     language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:03Z'
+  - lastTransitionTime: '2027-01-04T18:51:32Z'
     message: n is 38.
     observedGeneration: 1
     reason: Succeeded
@@ -318,13 +318,13 @@ status:
   facts:
     n: 38
   observedGeneration: 1
-  record: 945f95b7479eb2432ee91f324d0a9b7f
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 3591f7ef030993b5e36344d331e8ca3a
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -335,9 +335,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: long
-    uid: 022818ae-f3ed-47e4-bc7b-0b9f4e777229
-  resourceVersion: '928'
-  uid: 65bf7b46-b5e4-4b17-b4c5-3d13f2a98f7f
+    uid: 27d8bee4-f8a8-4400-bf12-938cd837fcf0
+  resourceVersion: '925'
+  uid: c635874a-12bf-46e6-a351-fafc775aca90
 spec:
   maxAttempts: 3
   questionRef:
@@ -346,12 +346,12 @@ status:
   answer: n is 0; n is 1; n is 2; and more in the full result.
   attemptCount: 1
   attempts:
-  - job: long-68feb0d290-6ac6a1454c
+  - job: long-68feb0d290-dc3556d872
     language: sql
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:00Z'
+  - lastTransitionTime: '2027-01-04T18:51:30Z'
     message: n is 0; n is 1; n is 2; and more in the full result.
     observedGeneration: 1
     reason: Succeeded
@@ -359,13 +359,13 @@ status:
     type: Ready
   dataset: uploaded
   observedGeneration: 1
-  record: adedd3de2d363a5ac6864247bf6f745a
-  revision: eac764451d8cbb980096b93a898bb74b
+  record: 78d4c62a789a8f1fe05e64e8e72f7041
+  revision: 0f9215c5e7a09510f60afa113e6658de
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -376,9 +376,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: missed
-    uid: 9bf9508a-5b17-44e4-b336-ea3b35439110
-  resourceVersion: '900'
-  uid: d2528580-fd75-482d-9c1a-5ad30460976b
+    uid: 1ac67a35-2cfb-4aca-91d4-57ed5e48edac
+  resourceVersion: '891'
+  uid: 260a33cf-7160-464a-9b80-45aad9a22df3
 spec:
   maxAttempts: 3
   questionRef:
@@ -391,7 +391,7 @@ status:
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:59Z'
+  - lastTransitionTime: '2027-01-04T18:51:29Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -401,13 +401,13 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: ff0b5f03709d74489aced3fe8e5e02fb
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 8352fdd2064eae8c1b8f96e2f3648abc
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:28Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -418,9 +418,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-22f6cbab50
-    uid: 43e93dd9-e27f-4932-8f31-df05ede96c25
-  resourceVersion: '847'
-  uid: 231a7a58-66c5-41cf-a89c-1d69317160dd
+    uid: 89268f25-3aed-4ea8-9045-ddae48aedd61
+  resourceVersion: '845'
+  uid: ff1ce6f7-81d2-4962-993a-7b0eee47dd30
 spec:
   maxAttempts: 3
   questionRef:
@@ -433,7 +433,7 @@ status:
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:59Z'
+  - lastTransitionTime: '2027-01-04T18:51:28Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -443,13 +443,13 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: 030276ad77eb6458f4f9d196459fa110
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: cbf231424831a6e83352b6f60bbd3e54
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:50Z'
+  creationTimestamp: '2027-01-04T18:51:21Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -460,9 +460,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-62e20534c6
-    uid: d37c19bb-2160-4159-bca5-c57ae3a503d6
-  resourceVersion: '815'
-  uid: 1e040699-8c8b-4e7d-8a84-769db7c4adc5
+    uid: 50d2ca0c-f323-4fd0-96b1-27f9942fc545
+  resourceVersion: '812'
+  uid: 5cc48804-1964-4b12-9875-58392951e08a
 spec:
   maxAttempts: 3
   questionRef:
@@ -472,12 +472,12 @@ status:
     the rest.'
   attemptCount: 1
   attempts:
-  - job: plants-62e20534c6-d2f50f104f-e99210e6bd
+  - job: plants-62e20534c6-d2f50f104f-cf3f1b3c2c
     language: recipe
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:54Z'
+  - lastTransitionTime: '2027-01-04T18:51:25Z'
     message: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
       the rest.'
     observedGeneration: 1
@@ -508,13 +508,13 @@ status:
     top_median: 37.8
     top_rows: 27
   observedGeneration: 1
-  record: c2282a70f597456defcb970a0e21c1a4
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: c5b2e2dd38c7bf5b329198851cbf8e98
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: AnalysisRun
 metadata:
-  creationTimestamp: '2027-01-04T15:38:50Z'
+  creationTimestamp: '2027-01-04T18:51:21Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -525,9 +525,9 @@ metadata:
     controller: true
     kind: ResearchQuestion
     name: plants-b5fdc157ab
-    uid: 4001188b-37cb-4cc2-b67d-939930b7c6cb
-  resourceVersion: '813'
-  uid: b293cb2b-8d2e-4a2f-9181-35c9ce045ca1
+    uid: bf52a4d0-03e8-44cd-9ba3-7f3c983d6bae
+  resourceVersion: '821'
+  uid: da8cdc66-efd9-4179-8cee-6035f931541f
 spec:
   maxAttempts: 3
   questionRef:
@@ -537,12 +537,12 @@ status:
     3.69 and 6.86.
   attemptCount: 1
   attempts:
-  - job: plants-b5fdc157ab-c5c2367615-edc6509bdc
+  - job: plants-b5fdc157ab-c5c2367615-d7f4f1e535
     language: recipe
     number: 1
     reason: Succeeded
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:54Z'
+  - lastTransitionTime: '2027-01-04T18:51:25Z'
     message: water has a mean of 5.23 and a median of 5.50; the middle half lies between
       3.69 and 6.86.
     observedGeneration: 1
@@ -566,21 +566,21 @@ status:
     sum: 418.74999999999994
     top_tenth_share: 0.15899701492537316
   observedGeneration: 1
-  record: 2431d544ecdefd9284c501809c9ddac9
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 5d94f518fb38076cd0334ef9196948a4
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: Dataset
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:49Z'
+  creationTimestamp: '2027-01-04T18:51:20Z'
   finalizers:
   - sonde.dev/record
   generation: 1
   name: plants
   namespace: stored-0-1-0
-  resourceVersion: '1030'
-  uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
+  resourceVersion: '1010'
+  uid: b0fe3855-65ad-44fe-a2f8-d7768f21fbfa
 spec:
   model: scripted
   questions:
@@ -593,14 +593,14 @@ spec:
       name: plants
 status:
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:04Z'
+  - lastTransitionTime: '2027-01-04T18:51:33Z'
     message: the report is built, with 6 of 7 questions answered
     observedGeneration: 1
     reason: Succeeded
     status: 'True'
     type: Ready
   lastChange:
-    at: '2027-01-04T15:38:53Z'
+    at: '2027-01-04T18:51:24Z'
     count: 1
     material: true
   model: scripted
@@ -610,12 +610,12 @@ status:
     failed: 1
     total: 7
   report:
-    revision: 88b4ba39e8a04e75b934eeb8d463ec82
+    revision: 46bb1fd0d7712ed1b6eb16dba141a963
   snapshot:
-    checkedAt: '2027-01-04T15:38:53Z'
+    checkedAt: '2027-01-04T18:51:24Z'
     columns: 3
-    readAt: '2027-01-04T15:38:53Z'
-    revision: 8c07271dbad407d2a5214835b5cb3d7d
+    readAt: '2027-01-04T18:51:24Z'
+    revision: a5970758c99cb13e6664eb12fd0ce3ac
     rows: 80
     tables: 1
   suggestions:
@@ -627,14 +627,14 @@ status:
 apiVersion: sonde.dev/v1alpha1
 kind: Dataset
 metadata:
-  creationTimestamp: '2027-01-04T15:38:49Z'
+  creationTimestamp: '2027-01-04T18:51:21Z'
   finalizers:
   - sonde.dev/record
   generation: 1
   name: uploaded
   namespace: stored-0-1-0
-  resourceVersion: '932'
-  uid: c0bf1b73-cc4e-42e7-9ff0-48a02de1184a
+  resourceVersion: '929'
+  uid: cca75d6c-1dd5-4c3d-b120-1fcf611388de
 spec:
   model: none
   questions:
@@ -643,10 +643,10 @@ spec:
     memory: true
   source:
     upload:
-      id: 85972730-fec0-41fe-81df-ee11b5d6a91b
+      id: 8f7347e5-9d8f-4ad9-bf33-cce7779b0d47
 status:
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:01Z'
+  - lastTransitionTime: '2027-01-04T18:51:30Z'
     message: the report is built, with 1 of 1 questions answered
     observedGeneration: 1
     reason: Succeeded
@@ -658,12 +658,12 @@ status:
     failed: 0
     total: 1
   report:
-    revision: d4951d522cf45343f3e26c7c71b52e04
+    revision: f4781e1ca9c4bdb5393f97eb44c05bae
   snapshot:
-    checkedAt: '2027-01-04T15:38:50Z'
+    checkedAt: '2027-01-04T18:51:22Z'
     columns: 1
-    readAt: '2027-01-04T15:38:50Z'
-    revision: eac764451d8cbb980096b93a898bb74b
+    readAt: '2027-01-04T18:51:22Z'
+    revision: 0f9215c5e7a09510f60afa113e6658de
     rows: 510
     tables: 1
   suggestions:
@@ -673,12 +673,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   name: corrected
   namespace: stored-0-1-0
-  resourceVersion: '971'
-  uid: d0881b7a-844b-4892-8288-5879a590c3fd
+  resourceVersion: '957'
+  uid: 362c1566-5a12-477b-b540-a7457b4346d5
 spec:
   datasetRef:
     name: plants
@@ -687,7 +687,7 @@ spec:
 status:
   answer: The tallest grow in compost.
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:02Z'
+  - lastTransitionTime: '2027-01-04T18:51:31Z'
     message: The tallest grow in compost.
     observedGeneration: 1
     reason: Succeeded
@@ -697,8 +697,8 @@ status:
     mean: 38.36296296296296
     top: compost
   observedGeneration: 1
-  record: a475e042a429923291d98a926d7e8875
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 7e41134dbbc4b4e9bf62d13a863c16c9
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: corrected-ab0923d4b4
 ---
@@ -706,12 +706,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   name: failed
   namespace: stored-0-1-0
-  resourceVersion: '943'
-  uid: 43cf55ca-84cb-4ccc-9d92-950ae4b43331
+  resourceVersion: '936'
+  uid: 6b465942-56eb-4b85-8893-02898b14fbb3
 spec:
   datasetRef:
     name: plants
@@ -721,7 +721,7 @@ spec:
   question: What is a plant over nothing?
 status:
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:59Z'
+  - lastTransitionTime: '2027-01-04T18:51:29Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -729,7 +729,7 @@ status:
     reason: RuntimeError
     status: 'False'
     type: Ready
-  - lastTransitionTime: '2027-01-04T15:39:01Z'
+  - lastTransitionTime: '2027-01-04T18:51:30Z'
     message: "ZeroDivisionError: division by zero\nTraceback (most recent call last):\n\
       \  File \"program.py\", line 1, in <module>\n    result = len(df) / 0\nZeroDivisionError:\
       \ division by zero"
@@ -738,8 +738,8 @@ status:
     status: 'True'
     type: Stalled
   observedGeneration: 1
-  record: 009f86184ba037e45b1bd0df929f2c8b
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 49f19e896d4a860ae345d59db5e33f05
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: failed-1e30e183dd
 ---
@@ -747,12 +747,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   name: following
   namespace: stored-0-1-0
-  resourceVersion: '1000'
-  uid: 8184fe78-44b4-4d46-82d4-c596e98b19ff
+  resourceVersion: '989'
+  uid: 7dda7cfb-8aef-487d-b8fe-89ff9ec19c54
 spec:
   datasetRef:
     name: plants
@@ -763,7 +763,7 @@ spec:
 status:
   answer: n is 38.
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:03Z'
+  - lastTransitionTime: '2027-01-04T18:51:32Z'
     message: n is 38.
     observedGeneration: 1
     reason: Succeeded
@@ -772,8 +772,8 @@ status:
   facts:
     n: 38
   observedGeneration: 1
-  record: 945f95b7479eb2432ee91f324d0a9b7f
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 3591f7ef030993b5e36344d331e8ca3a
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: following-d6e5f0f6fb
 ---
@@ -781,12 +781,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   name: long
   namespace: stored-0-1-0
-  resourceVersion: '930'
-  uid: 022818ae-f3ed-47e4-bc7b-0b9f4e777229
+  resourceVersion: '927'
+  uid: 27d8bee4-f8a8-4400-bf12-938cd837fcf0
 spec:
   datasetRef:
     name: uploaded
@@ -797,15 +797,15 @@ spec:
 status:
   answer: n is 0; n is 1; n is 2; and more in the full result.
   conditions:
-  - lastTransitionTime: '2027-01-04T15:39:00Z'
+  - lastTransitionTime: '2027-01-04T18:51:30Z'
     message: n is 0; n is 1; n is 2; and more in the full result.
     observedGeneration: 1
     reason: Succeeded
     status: 'True'
     type: Ready
   observedGeneration: 1
-  record: adedd3de2d363a5ac6864247bf6f745a
-  revision: eac764451d8cbb980096b93a898bb74b
+  record: 78d4c62a789a8f1fe05e64e8e72f7041
+  revision: 0f9215c5e7a09510f60afa113e6658de
   runRef:
     name: long-68feb0d290
 ---
@@ -813,12 +813,12 @@ apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
   annotations: {}
-  creationTimestamp: '2027-01-04T15:38:59Z'
+  creationTimestamp: '2027-01-04T18:51:29Z'
   generation: 1
   name: missed
   namespace: stored-0-1-0
-  resourceVersion: '910'
-  uid: 9bf9508a-5b17-44e4-b336-ea3b35439110
+  resourceVersion: '901'
+  uid: 1ac67a35-2cfb-4aca-91d4-57ed5e48edac
 spec:
   datasetRef:
     name: plants
@@ -832,7 +832,7 @@ spec:
 status:
   answer: There are 80.
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:59Z'
+  - lastTransitionTime: '2027-01-04T18:51:29Z'
     message: expected facts.n > 1000
     observedGeneration: 1
     reason: ExpectationMissed
@@ -843,15 +843,15 @@ status:
   missedExpectations:
   - expected facts.n > 1000
   observedGeneration: 1
-  record: ff0b5f03709d74489aced3fe8e5e02fb
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 8352fdd2064eae8c1b8f96e2f3648abc
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: missed-44dc3a14da
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-04T15:38:58Z'
+  creationTimestamp: '2027-01-04T18:51:28Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -862,9 +862,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
-  resourceVersion: '851'
-  uid: 43e93dd9-e27f-4932-8f31-df05ede96c25
+    uid: b0fe3855-65ad-44fe-a2f8-d7768f21fbfa
+  resourceVersion: '847'
+  uid: 89268f25-3aed-4ea8-9045-ddae48aedd61
 spec:
   columns:
   - height
@@ -875,7 +875,7 @@ spec:
 status:
   answer: There are 80.
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:59Z'
+  - lastTransitionTime: '2027-01-04T18:51:28Z'
     message: There are 80.
     observedGeneration: 1
     reason: Succeeded
@@ -884,15 +884,15 @@ status:
   facts:
     n: 80
   observedGeneration: 1
-  record: 030276ad77eb6458f4f9d196459fa110
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: cbf231424831a6e83352b6f60bbd3e54
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: plants-22f6cbab50-735feddc43
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-04T15:38:50Z'
+  creationTimestamp: '2027-01-04T18:51:21Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -903,9 +903,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
-  resourceVersion: '817'
-  uid: d37c19bb-2160-4159-bca5-c57ae3a503d6
+    uid: b0fe3855-65ad-44fe-a2f8-d7768f21fbfa
+  resourceVersion: '816'
+  uid: 50d2ca0c-f323-4fd0-96b1-27f9942fc545
 spec:
   datasetRef:
     name: plants
@@ -921,7 +921,7 @@ status:
   answer: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
     the rest.'
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:54Z'
+  - lastTransitionTime: '2027-01-04T18:51:25Z'
     message: 'Mean height is highest where soil is compost: 38.36, against 30.73 for
       the rest.'
     observedGeneration: 1
@@ -951,15 +951,15 @@ status:
     top_median: 37.8
     top_rows: 27
   observedGeneration: 1
-  record: c2282a70f597456defcb970a0e21c1a4
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: c5b2e2dd38c7bf5b329198851cbf8e98
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: plants-62e20534c6-d2f50f104f
 ---
 apiVersion: sonde.dev/v1alpha1
 kind: ResearchQuestion
 metadata:
-  creationTimestamp: '2027-01-04T15:38:50Z'
+  creationTimestamp: '2027-01-04T18:51:21Z'
   generation: 1
   labels:
     app.kubernetes.io/managed-by: sonde
@@ -970,9 +970,9 @@ metadata:
     controller: true
     kind: Dataset
     name: plants
-    uid: b3bf016d-9b7d-4433-97c9-39e9890d6b8b
-  resourceVersion: '814'
-  uid: 4001188b-37cb-4cc2-b67d-939930b7c6cb
+    uid: b0fe3855-65ad-44fe-a2f8-d7768f21fbfa
+  resourceVersion: '825'
+  uid: bf52a4d0-03e8-44cd-9ba3-7f3c983d6bae
 spec:
   datasetRef:
     name: plants
@@ -986,7 +986,7 @@ status:
   answer: water has a mean of 5.23 and a median of 5.50; the middle half lies between
     3.69 and 6.86.
   conditions:
-  - lastTransitionTime: '2027-01-04T15:38:54Z'
+  - lastTransitionTime: '2027-01-04T18:51:25Z'
     message: water has a mean of 5.23 and a median of 5.50; the middle half lies between
       3.69 and 6.86.
     observedGeneration: 1
@@ -1009,7 +1009,7 @@ status:
     sum: 418.74999999999994
     top_tenth_share: 0.15899701492537316
   observedGeneration: 1
-  record: 2431d544ecdefd9284c501809c9ddac9
-  revision: 8c07271dbad407d2a5214835b5cb3d7d
+  record: 5d94f518fb38076cd0334ef9196948a4
+  revision: a5970758c99cb13e6664eb12fd0ce3ac
   runRef:
     name: plants-b5fdc157ab-c5c2367615
