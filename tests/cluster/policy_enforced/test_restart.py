@@ -28,7 +28,7 @@ def test_a_restart_of_the_operator_repeats_no_job_and_no_model_call(cluster, mod
 
     assert is_ready(after["researchquestion/tallest"])
     assert run_of(after, "tallest")["status"]["facts"] == {"result": frame["height"].max()}
-    assert (len(namespace.jobs("source")), len(namespace.seen("Job", "attempt"))) == (1, 3)
+    assert (len(namespace.jobs("source")), len(namespace.jobs("attempt"))) == (1, 3)
     assert [len(model.requests(step)) for step in ("propose", "route", "write", "correct")] == [1, 2, 2, 0]
     prompts = [request["prompt"] for request in model.requests()]
     assert len(prompts) == len(set(prompts))
