@@ -94,18 +94,24 @@ async fn finish_ending(context: &Context, dataset: &Owner) -> Result<()> {
     Ok(())
 }
 
-/// Takes up the deletions that an earlier leader could not finish.
+/// Takes up the deletions that an earlier leader could not finish, and those whose write landed after they were done.
 async fn recall(context: &Context) -> Result<()> {
+    let Leftovers { datasets, recalled, .. } = &context.leftovers;
     for deletion in Deletion::unfinished(&context.artifacts).await? {
         let (namespace, name) = (deletion.namespace.clone(), deletion.dataset.clone());
-        // A write that was given up may land after its deletion is finished.
-        if context.caches.datasets.get(&namespace, &name).is_some_and(|namesake| has_own_record(&namesake)) {
+        let namesake = context.caches.datasets.get(&namespace, &name);
+        let owner = Owner { kind: Kind::Dataset, namespace, name };
+        if locked(datasets).contains_key(&owner) {
+            continue;
+        }
+        // After the first recall, a namesake may have begun a record that its status does not show yet.
+        if namesake.is_some_and(|namesake| recalled.initialized() || has_own_record(&namesake)) {
             deletion.forget(&context.artifacts).await?;
         } else {
-            locked(&context.leftovers.datasets).insert(Owner { kind: Kind::Dataset, namespace, name }, deletion);
+            locked(datasets).insert(owner, deletion);
         }
     }
-    let _only_once = context.leftovers.recalled.set(());
+    let _only_once = recalled.set(());
     Ok(())
 }
 
@@ -159,5 +165,6 @@ async fn round(context: &Context) -> Result<()> {
             context.waker.wake(Owner { kind: Kind::Dataset, namespace, name });
         }
     }
-    store.bury(artifacts).await
+    store.bury(artifacts).await?;
+    recall(context).await
 }
